@@ -19,13 +19,15 @@ const FIRST_DISTANCE: f64 = 3.0;
 const GROWTH: [f64; 2] = [1.6, 2.4];
 const MOST_STRIDES: usize = 14;
 /// Falls in log density below the top. A chain seldom gets past the first, and beyond the second there is no mass.
-/// A path ends beyond the third unless it is flattening, and beyond the last in any case.
+/// A path ends beyond the third unless it is flattening, and then beyond the last.
 const BARRIER: f64 = 5.0;
 const SHALLOW: f64 = 16.0;
 const DEEP: f64 = 30.0;
 const BOTTOMLESS: f64 = 150.0;
 /// A path that falls less than this in one stride is on a plateau: its longer strides make up for the fall.
 const LEVEL: f64 = 0.7;
+/// Where the nanoseconds of the density times its dimension are fewer, a path also goes on through a valley of any depth.
+const CHEAP: f64 = 10_000.0;
 /// No proposal could cover more modes.
 const MOST_MODES: usize = 8;
 
@@ -42,6 +44,7 @@ struct Survey<'a> {
     /// It gives the fixed inputs.
     state: Vec<f64>,
     top: f64,
+    is_cheap: bool,
     /// Each is surveyed from in turn.
     modes: Vec<(Vec<f64>, Arc<Metric>)>,
     found: Vec<Outpost>,
@@ -54,7 +57,9 @@ impl Smooth {
         let modes = vec![(self.tuning.centre.clone(), self.target.metric.clone())];
         let (state, top) = (state.to_vec(), self.tuning.height + 0.5 * size as f64);
         self.target.machine.load(&state);
-        let mut survey = Survey { block: self, quarry, state, top, modes, found: Vec::new() };
+        let is_cheap = self.target.machine.run_cost() * (size as f64) < CHEAP;
+        let mut survey =
+            Survey { block: self, quarry, state, top, is_cheap, modes, found: Vec::new() };
         for mode in 0..MOST_MODES {
             let Some((centre, metric)) = survey.modes.get(mode).cloned() else { break };
             for (held, direction) in (0..size).flat_map(|held| [(held, -1.0), (held, 1.0)]) {
@@ -77,7 +82,8 @@ impl Survey<'_> {
     fn trace(&mut self, mut point: Point, held: usize, direction: f64) {
         let spread = self.block.target.axis(held).1;
         let (mut distance, mut fall, mut steepness, mut deepest) = (0.0, 0.0, 0.0, 0.0);
-        let mut was_rising = false;
+        // Far enough to find a mirror image.
+        let (reach, mut was_rising) = (2.0 + 2.0 * point.x[held].abs(), false);
         for _ in 0..MOST_STRIDES {
             let growth = GROWTH[usize::from(fall > SHALLOW)];
             let stride = FIRST_DISTANCE.max(distance * growth) - distance;
@@ -107,7 +113,8 @@ impl Survey<'_> {
             }
             was_rising = is_rising;
             let is_flattening = is_rising || steepness < 0.9 * earlier_steepness;
-            if fall > if is_flattening { BOTTOMLESS } else { DEEP } {
+            let is_within_reach = self.is_cheap && distance * spread < reach;
+            if !is_within_reach && fall > if is_flattening { BOTTOMLESS } else { DEEP } {
                 break;
             }
         }
