@@ -2,16 +2,23 @@
 //!
 //! Only data are read. A file that holds functions or environments is refused.
 
+use std::borrow::Cow;
+use std::io::{self, BufReader, Read};
+
+use foldhash::HashMap;
 use gibbous_data::Array;
 
 use super::value::Value;
 use crate::Error;
 use crate::data::Loaded;
 use crate::data::budget::Budget;
-use crate::file::read_limited;
+use crate::file::check_size;
 
 /// How deep lists and attributes may nest.
 const MAX_NESTING: usize = 64;
+
+/// Vectors are unpacked so many bytes at a time, which stay in the cache until they are converted.
+const CHUNK_BYTES: usize = 1 << 17;
 
 // The type codes, which fill the low byte of each item's flags.
 const SYMBOL: u8 = 1;
@@ -33,35 +40,43 @@ const IS_LATIN_1: u32 = 1 << 14;
 
 /// Reads a named list or a data frame, or a workspace. A lone array takes the name `stem`.
 pub fn parse_rds(bytes: Vec<u8>, stem: &str) -> Result<Loaded, Error> {
-    let bytes = match bytes[..] {
-        [0x1f, 0x8b, ..] => read_limited(flate2::read::MultiGzDecoder::new(&bytes[..]), 0)?,
-        [b'B', b'Z', b'h', ..] => read_limited(bzip2::read::MultiBzDecoder::new(&bytes[..]), 0)?,
-        [0xfd, b'7', b'z', ..] => read_limited(lzma_rust2::XzReader::new(&bytes[..], true), 0)?,
-        _ => bytes,
+    let packed = &bytes[..];
+    let source: Box<dyn Read> = match packed {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
+        [b'B', b'Z', b'h', ..] => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
+        [0xfd, b'7', b'z', ..] => Box::new(lzma_rust2::XzReader::new(packed, true)),
+        _ => Box::new(packed),
     };
-    let workspace = bytes.strip_prefix(b"RDX2\n").or(bytes.strip_prefix(b"RDX3\n"));
-    let Some(rest) = workspace.unwrap_or(&bytes).strip_prefix(b"X\n") else {
-        return Err(Error::new("the file is not in R's binary format")
-            .with_help("write it with `saveRDS`, leaving `ascii` and `compress` as they are"));
+    let mut stream = Stream {
+        source: BufReader::with_capacity(CHUNK_BYTES, source),
+        taken: 0,
+        latest: Vec::new(),
+        references: Vec::new(),
+        budget: Budget::default(),
+        depth: 0,
     };
-    let mut stream = Stream { rest, references: Vec::new(), budget: Budget::default(), depth: 0 };
-    stream.header()?;
+    let is_workspace = stream.header()?;
+    let value = stream.item()?;
+    stream.finish()?;
     let mut loaded = Loaded::default();
-    match (stream.item()?, workspace) {
-        (Value::List { items, .. }, Some(_)) => {
+    match (value, is_workspace) {
+        (Value::List { items, .. }, true) => {
             let is_alone = items.len() == 1;
             items
                 .into_iter()
                 .try_for_each(|(name, value)| value.assign(name, is_alone, &mut loaded))?;
         }
-        (list @ Value::List { .. }, None) => list.spread_into(&mut loaded)?,
+        (list @ Value::List { .. }, false) => list.spread_into(&mut loaded)?,
         (value, _) => value.assign(stem.to_owned(), true, &mut loaded)?,
     }
     Ok(loaded)
 }
 
 struct Stream<'a> {
-    rest: &'a [u8],
+    source: BufReader<Box<dyn Read + 'a>>,
+    /// How many bytes have been read, and the last run of them.
+    taken: u64,
+    latest: Vec<u8>,
     /// The symbols met so far, to which later items refer by position.
     references: Vec<String>,
     budget: Budget,
@@ -72,16 +87,51 @@ fn damaged() -> Error {
     Error::new("the file is cut short or damaged")
 }
 
-impl<'a> Stream<'a> {
-    fn bytes(&mut self, count: usize) -> Result<&'a [u8], Error> {
-        self.rest.split_off(..count).ok_or_else(damaged)
+impl Stream<'_> {
+    #[inline]
+    fn count(&mut self, bytes: usize) -> Result<(), Error> {
+        self.taken += bytes as u64;
+        check_size(self.taken)
     }
 
+    /// Memory is taken only as the bytes arrive, since a damaged count may be anything.
+    fn bytes(&mut self, count: usize) -> Result<&[u8], Error> {
+        self.count(count)?;
+        let mut filled = 0;
+        while filled < count {
+            let end = count.min(filled + CHUNK_BYTES);
+            self.latest.resize(self.latest.len().max(end), 0);
+            self.source.read_exact(&mut self.latest[filled..end]).map_err(|_| damaged())?;
+            filled = end;
+        }
+        Ok(&self.latest[..count])
+    }
+
+    #[inline]
     fn word(&mut self) -> Result<u32, Error> {
-        Ok(u32::from_be_bytes(self.bytes(4)?.as_chunks().0[0]))
+        let mut word = [0; 4];
+        self.count(word.len())?;
+        self.source.read_exact(&mut word).map_err(|_| damaged())?;
+        Ok(u32::from_be_bytes(word))
     }
 
-    fn header(&mut self) -> Result<(), Error> {
+    /// The checksum of a compressed file comes at its end.
+    fn finish(mut self) -> Result<(), Error> {
+        let mut rest = self.source.by_ref().take(crate::MAX_FILE_BYTES);
+        check_size(self.taken + io::copy(&mut rest, &mut io::sink()).map_err(|_| damaged())?)
+    }
+
+    /// Reads up to the first item, and says whether the file is a workspace.
+    fn header(&mut self) -> Result<bool, Error> {
+        let is_workspace = self.bytes(2)? == b"RD";
+        let is_binary = match is_workspace {
+            true => matches!(self.bytes(5)?, b"X2\nX\n" | b"X3\nX\n"),
+            false => self.latest == b"X\n",
+        };
+        if !is_binary {
+            return Err(Error::new("the file is not in R's binary format")
+                .with_help("write it with `saveRDS`, leaving `ascii` and `compress` as they are"));
+        }
         let version = self.word()?;
         // The versions of R that wrote the file and that can read it, then its native encoding.
         self.bytes(8)?;
@@ -89,7 +139,7 @@ impl<'a> Stream<'a> {
             let length = self.word()?;
             self.bytes(length as usize)?;
         }
-        Ok(())
+        Ok(is_workspace)
     }
 
     fn length(&mut self) -> Result<usize, Error> {
@@ -97,48 +147,62 @@ impl<'a> Stream<'a> {
         self.budget.take(&[length as usize])
     }
 
+    /// A vector whose elements take `N` bytes each.
+    fn numbers<const N: usize>(
+        &mut self,
+        convert: impl Fn([u8; N]) -> f64,
+    ) -> Result<Value, Error> {
+        let (length, mut values) = (self.length()?, Vec::new());
+        while values.len() < length {
+            let bytes = self.bytes(CHUNK_BYTES.min(N * (length - values.len())))?;
+            values.extend(bytes.as_chunks().0.iter().map(|&element| convert(element)));
+        }
+        Ok(Value::Numbers(Array::vector(values)))
+    }
+
+    /// A vector of strings, of which a long one has few that differ.
+    fn strings(&mut self) -> Result<Value, Error> {
+        let (mut codes, mut array) = (HashMap::<String, f64>::default(), Array::default());
+        for _ in 0..self.length()? {
+            let code = |text: Cow<str>| {
+                codes.get(&*text).copied().unwrap_or_else(|| {
+                    array.levels.push(text.to_string());
+                    *codes.entry(text.into_owned()).or_insert(array.levels.len() as f64)
+                })
+            };
+            array.values.push(self.string()?.map_or(f64::NAN, code));
+        }
+        Ok(Value::Strings(Array { shape: vec![array.values.len()], ..array }))
+    }
+
     fn item(&mut self) -> Result<Value, Error> {
+        let flags = self.word()?;
+        self.item_with(flags)
+    }
+
+    fn item_with(&mut self, flags: u32) -> Result<Value, Error> {
         if self.depth == MAX_NESTING {
             return Err(Error::new(format!("lists nest deeper than the limit of {MAX_NESTING}")));
         }
         self.depth += 1;
-        let flags = self.word()?;
         let value = self.contents(flags);
         self.depth -= 1;
         value
     }
 
     fn contents(&mut self, flags: u32) -> Result<Value, Error> {
-        let numbers = |values| Value::Numbers(Array::vector(values));
+        let empty = || Value::Numbers(Array::vector(Vec::new()));
         let value = match flags as u8 {
-            NULL => return Ok(numbers(Vec::new())),
+            NULL => return Ok(empty()),
             PAIR => return self.pairs(flags),
             SYMBOL | REFERENCE => return Ok(Value::strings([Some(self.symbol(flags)?)])),
             COMPACT => return self.compact(),
-            LOGICALS | INTEGERS => {
-                let length = self.length()?;
-                let integers = self
-                    .bytes(4 * length)?
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&word| i32::from_be_bytes(word));
-                numbers(integers.map(|n| if n == i32::MIN { f64::NAN } else { n.into() }).collect())
-            }
-            DOUBLES => {
-                let length = self.length()?;
-                numbers(
-                    self.bytes(8 * length)?
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|&word| f64::from_be_bytes(word))
-                        .collect(),
-                )
-            }
-            STRINGS => Value::strings(
-                (0..self.length()?).map(|_| self.string()).collect::<Result<Vec<_>, _>>()?,
-            ),
+            LOGICALS | INTEGERS => self.numbers(|word| match i32::from_be_bytes(word) {
+                i32::MIN => f64::NAN,
+                integer => integer.into(),
+            })?,
+            DOUBLES => self.numbers(f64::from_be_bytes)?,
+            STRINGS => self.strings()?,
             LIST => {
                 let items = (0..self.length()?).map(|_| Ok((String::new(), self.item()?)));
                 Value::List { items: items.collect::<Result<_, Error>>()?, is_frame: false }
@@ -146,7 +210,7 @@ impl<'a> Stream<'a> {
             // Tables from readr and data.table carry one among their attributes.
             POINTER => {
                 self.references.push(String::new());
-                self.item().and_then(|_| self.item()).map(|_| numbers(Vec::new()))?
+                self.item().and_then(|_| self.item()).map(|_| empty())?
             }
             _ => {
                 return Err(Error::new("the file holds something other than data, such as a function or a fitted model")
@@ -165,7 +229,7 @@ impl<'a> Stream<'a> {
         Ok(value)
     }
 
-    fn string(&mut self) -> Result<Option<String>, Error> {
+    fn string(&mut self) -> Result<Option<Cow<'_, str>>, Error> {
         let (flags, length) = (self.word()?, self.word()?);
         if flags as u8 != STRING {
             return Err(damaged());
@@ -175,12 +239,12 @@ impl<'a> Stream<'a> {
         }
         let encoding =
             if flags & IS_LATIN_1 == 0 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-        Ok(Some(encoding.decode_without_bom_handling(self.bytes(length as usize)?).0.into_owned()))
+        Ok(Some(encoding.decode_without_bom_handling(self.bytes(length as usize)?).0))
     }
 
     fn symbol(&mut self, flags: u32) -> Result<String, Error> {
         if flags as u8 == SYMBOL {
-            let name = self.string()?.unwrap_or_default();
+            let name = self.string()?.unwrap_or_default().into_owned();
             self.references.push(name.clone());
             return Ok(name);
         }
@@ -206,11 +270,9 @@ impl<'a> Stream<'a> {
                 _ => self.word().and_then(|flags| self.symbol(flags))?,
             };
             items.push((name, self.item()?));
-            let before = self.rest;
             flags = self.word()?;
             if ![PAIR, NULL].contains(&(flags as u8)) {
-                self.rest = before;
-                items.push((String::new(), self.item()?));
+                items.push((String::new(), self.item_with(flags)?));
             }
         }
         Ok(Value::List { items, is_frame: false })
