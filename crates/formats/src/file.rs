@@ -59,6 +59,7 @@ pub(crate) fn read_limited(stream: impl Read, expected: usize) -> Result<Vec<u8>
 }
 
 /// Refuses contents larger than [`MAX_FILE_BYTES`].
+#[inline]
 pub(crate) fn check_size(bytes: u64) -> Result<(), Error> {
     if bytes > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 30;
@@ -94,22 +95,23 @@ pub fn read_text_lossy(path: impl AsRef<Path>) -> Result<String, Error> {
     Ok(with_plain_newlines(text).into_owned())
 }
 
-/// The text with every line ending in `\n` alone.
+/// The text with every line ending in `\n` alone. An owned text is closed up where it lies.
 pub(crate) fn with_plain_newlines<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
     let text = text.into();
-    let mut returns = memchr::memchr_iter(b'\r', text.as_bytes()).peekable();
-    if returns.peek().is_none() {
-        return text;
-    }
-    let (mut plain, mut start) = (String::with_capacity(text.len()), 0);
-    for end in returns {
-        plain.push_str(&text[start..end]);
-        start = end + 1;
-        if !text[start..].starts_with('\n') {
-            plain.push('\n');
+    let Some(first) = memchr::memchr(b'\r', text.as_bytes()) else { return text };
+    let mut bytes = text.into_owned().into_bytes();
+    let (mut kept, mut start) = (first, first);
+    while start < bytes.len() {
+        if bytes.get(start + 1) == Some(&b'\n') {
+            start += 1;
         }
+        bytes[start] = b'\n';
+        let end = memchr::memchr(b'\r', &bytes[start..]).map_or(bytes.len(), |at| start + at);
+        bytes.copy_within(start..end, kept);
+        (kept, start) = (kept + end - start, end);
     }
-    (plain + &text[start..]).into()
+    bytes.truncate(kept);
+    String::from_utf8(bytes).expect("only ASCII was changed").into()
 }
 
 /// The fault of text in an encoding that is not read.

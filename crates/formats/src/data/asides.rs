@@ -6,7 +6,8 @@ use crate::{Column, Error, Table};
 /// Drops empty rows, repeats of the header, and the notes and totals under the table.
 pub(super) fn drop_other_rows(table: &mut Table) {
     let columns = &table.columns;
-    if columns.is_empty() {
+    // Most large tables start with a full column of numbers, which leaves no room for such rows.
+    if columns.first().is_none_or(|first| columns.len() > 1 && first.is_all_data()) {
         return;
     }
     // With one column, an empty cell that the file troubles to write is a missing value.

@@ -34,10 +34,11 @@ impl Labels {
         let (mut by_spelling, mut spellings) = (HashMap::<Cow<str>, u32>::new(), Vec::new());
         let mut positions = Vec::with_capacity(column.len());
         for (first, text) in column.texts().enumerate() {
-            let position = *by_spelling.entry(text).or_insert_with_key(|text| {
-                let text = if text.is_ascii() { text.to_string() } else { text.nfc().collect() };
-                spellings.push(Label { text, first, count: 0 });
-                spellings.len() as u32 - 1
+            let position = by_spelling.get(&*text).copied().unwrap_or_else(|| {
+                let composed =
+                    if text.is_ascii() { text.to_string() } else { text.nfc().collect() };
+                spellings.push(Label { text: composed, first, count: 0 });
+                *by_spelling.entry(text).or_insert(spellings.len() as u32 - 1)
             });
             spellings[position as usize].count += 1;
             positions.push(position);

@@ -1,11 +1,15 @@
 //! Gathers the rows below a header into columns.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::cell::Notation;
 use super::header::Row;
 use super::plain::push_row;
 use super::{Column, Lines, Table, cell};
 use crate::{Error, MAX_ELEMENTS};
+
+/// The columns that keep their values and not their text, with the notation of each.
+pub(super) type Numeric = BTreeMap<usize, Notation>;
 
 /// A table being filled row by row.
 pub(super) struct Builder {
@@ -17,8 +21,7 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// The `numeric` columns keep their values and not their text.
-    pub fn new(header: &Row, numeric: &BTreeSet<usize>) -> Result<Self, Error> {
+    pub fn new(header: &Row, numeric: &Numeric) -> Result<Self, Error> {
         if header.numbers() > 0
             && header.cells.iter().all(|c| cell::is_missing(c) || cell::is_number(c))
         {
@@ -28,9 +31,13 @@ impl Builder {
             .at_line(header.line as usize)
             .with_help("add a first row that names each column"));
         }
-        let empty = |(position, name)| match numeric.contains(&position) {
-            true => Column::from_numbers(name, Vec::new()),
-            false => Column::from_text(name, [""; 0]),
+        let empty = |(position, name)| match numeric.get(&position) {
+            Some(&notation) => {
+                let mut column = Column::from_numbers(name, Vec::new());
+                column.notation = notation;
+                column
+            }
+            None => Column::from_text(name, [""; 0]),
         };
         let mut columns: Vec<_> = header.cells.iter().enumerate().map(empty).collect();
         if header.is_comment() {
@@ -93,7 +100,7 @@ impl Builder {
 
     /// Whether any cell so far holds a comma.
     pub fn has_commas(&self) -> bool {
-        self.table.columns.iter().any(|column| column.contains(b','))
+        self.table.columns.iter().any(Column::has_commas)
     }
 
     pub fn finish(mut self) -> Table {

@@ -19,27 +19,43 @@ pub(crate) fn is_missing(cell: &str) -> bool {
 /// The number in a cell, NaN if it is missing, or `None` if it is text.
 #[inline]
 pub(crate) fn number(cell: &str, notation: Notation) -> Option<f64> {
-    let plain = match notation {
-        Notation::Comma => with_decimal_comma(cell),
-        Notation::Unsettled if cell.contains('.') => None,
-        _ => fast_float2::parse(cell).ok(),
-    };
-    plain.or_else(|| unusual_number(cell, notation))
+    plain_number(cell, notation).or_else(|| unusual_number(cell, notation))
 }
 
-/// A short number such as `-1,5`, whose digits are not in groups.
+/// The number in a cell, if it has no groups of digits or other ornament.
 #[inline]
-fn with_decimal_comma(cell: &str) -> Option<f64> {
-    let mut buffer = [0; 32];
-    let swapped = buffer.get_mut(..cell.len())?;
-    for (slot, byte) in swapped.iter_mut().zip(cell.bytes()) {
-        *slot = match byte {
-            b',' => b'.',
-            b'.' => b',',
-            other => other,
-        };
+pub(super) fn plain_number(cell: &str, notation: Notation) -> Option<f64> {
+    let (value, length) = leading_number(cell.as_bytes(), notation)?;
+    (length == cell.len()).then_some(value)
+}
+
+/// The plain number that `text` starts with, and its length.
+#[inline]
+pub(super) fn leading_number(text: &[u8], notation: Notation) -> Option<(f64, usize)> {
+    // Signs fall at random, so the library's branches on them would often be mispredicted.
+    let minus = usize::from(*text.first()? == b'-');
+    let size = &text[minus..];
+    let (value, length): (f64, _) = match notation {
+        _ if matches!(size.first()?, b'-' | b'+') && minus == 1 => return None,
+        Notation::Comma => with_decimal_comma(size)?,
+        _ => fast_float2::parse_partial(size).ok()?,
+    };
+    let value = f64::from_bits(value.to_bits() | (minus as u64) << 63);
+    (notation != Notation::Unsettled || !size[..length].contains(&b'.'))
+        .then_some((value, minus + length))
+}
+
+/// A short number such as `-1,5`. A window of fixed size is translated in a few vector steps.
+fn with_decimal_comma(text: &[u8]) -> Option<(f64, usize)> {
+    let mut window = text.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 32];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    });
+    for byte in &mut window {
+        *byte ^= if matches!(byte, b',' | b'.') { b',' ^ b'.' } else { 0 };
     }
-    fast_float2::parse(swapped).ok()
+    fast_float2::parse_partial(window).ok().filter(|&(_, length)| length < window.len())
 }
 
 fn unusual_number(cell: &str, notation: Notation) -> Option<f64> {

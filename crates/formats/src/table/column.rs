@@ -45,7 +45,7 @@ impl Column {
         Self { name: name.into(), cells: Cells::Numbers(values), notation: Notation::Point }
     }
 
-    /// Adds a cell. A column of numbers takes only a plain number or a missing value.
+    /// Adds a cell. A column of numbers takes only a missing value or a plain number in its notation.
     #[inline]
     pub(crate) fn push(&mut self, cell: &str) -> Option<()> {
         match &mut self.cells {
@@ -53,8 +53,8 @@ impl Column {
                 joined.push_str(cell);
                 ends.push(joined.len() as u32);
             }
-            Cells::Numbers(values) => values.push(match fast_float2::parse(cell) {
-                Ok(value) if !f64::is_nan(value) => value,
+            Cells::Numbers(values) => values.push(match cell::plain_number(cell, self.notation) {
+                Some(value) if !value.is_nan() => value,
                 _ if cell.is_empty() => f64::NAN,
                 _ => cell::is_missing(cell).then_some(SPELT_MISSING)?,
             }),
@@ -62,12 +62,17 @@ impl Column {
         Some(())
     }
 
-    /// In a column of numbers, adds the one that `text` starts with, and gives its length.
+    /// In a column of numbers, adds the one that `text` starts with if its length `fits`, and
+    /// gives that length.
     #[inline]
-    pub(super) fn push_leading_number(&mut self, text: &[u8]) -> Option<usize> {
+    pub(super) fn push_leading_number(
+        &mut self,
+        text: &[u8],
+        fits: impl FnOnce(usize) -> bool,
+    ) -> Option<usize> {
         let Cells::Numbers(values) = &mut self.cells else { return None };
-        let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
-        (!value.is_nan()).then(|| values.push(value)).map(|()| length)
+        let (value, length) = cell::leading_number(text, self.notation)?;
+        (!value.is_nan() && fits(length)).then(|| values.push(value)).map(|()| length)
     }
 
     /// Drops any cells after the first `length`.
@@ -98,9 +103,20 @@ impl Column {
         };
     }
 
-    /// Whether any cell's text holds this ASCII character.
-    pub(crate) fn contains(&self, byte: u8) -> bool {
-        matches!(&self.cells, Cells::Text { joined, .. } if memchr::memchr(byte, joined.as_bytes()).is_some())
+    /// Whether any cell was written with a comma.
+    pub(super) fn has_commas(&self) -> bool {
+        match &self.cells {
+            Cells::Text { joined, .. } => memchr::memchr(b',', joined.as_bytes()).is_some(),
+            Cells::Numbers(_) => self.notation == Notation::Comma,
+        }
+    }
+
+    /// The notation that the column's own cells show. One of numbers was given it beforehand.
+    pub(super) fn notation_shown(&self) -> Option<Notation> {
+        match &self.cells {
+            Cells::Text { .. } => self.texts().find_map(|cell| cell::notation_shown(&cell)),
+            Cells::Numbers(_) => Some(self.notation).filter(|&own| own != Notation::Unsettled),
+        }
     }
 
     /// The number of cells.
@@ -144,6 +160,12 @@ impl Column {
                 values[index].is_nan() && values[index].to_bits() != SPELT_MISSING.to_bits()
             }
         }
+    }
+
+    /// Whether every cell was read as a number, and none can be the column's name.
+    pub(crate) fn is_all_data(&self) -> bool {
+        matches!(&self.cells, Cells::Numbers(values) if values.iter().all(|x| x.is_finite()))
+            && !cell::is_number(&self.name)
     }
 
     /// Whether a cell repeats the column's name.

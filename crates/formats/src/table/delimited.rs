@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::builder::Builder;
+use super::builder::{Builder, Numeric};
+use super::cell::Notation;
 use super::header::{Row, find_header};
 use super::lines::{Lines, blanks_to_tabs};
 use super::separator::{declared_delimiter, is_split_by_blanks, likeliest_delimiter};
@@ -53,16 +54,22 @@ impl Source<'_> {
         if has_row_names(header, body, self.needs_full_rows) {
             header.cells.insert(0, String::new());
         }
+        let mut has_commas = data_rows(body).flat_map(|row| &row.cells).any(|x| x.contains(','));
         let mut numeric = match keep {
-            Keep::Text => BTreeSet::new(),
-            Keep::Numbers => plainly_numeric(header, body),
+            Keep::Text => Numeric::new(),
+            Keep::Numbers => plainly_numeric(header, body, has_commas),
         };
         let mut builder = self.fill(header, &numeric)?;
         loop {
             // Where the first rows misled, the text of those columns is needed after all.
-            let (count, has_commas) = (numeric.len(), builder.has_commas());
-            numeric.retain(|column| !has_commas && !builder.spoilt.contains(column));
-            if numeric.len() == count {
+            let before = numeric.clone();
+            numeric.retain(|column, _| !builder.spoilt.contains(column));
+            if !has_commas && builder.has_commas() {
+                has_commas = true;
+                let among_commas = plainly_numeric(header, body, has_commas).into_iter();
+                numeric = among_commas.filter(|(column, _)| numeric.contains_key(column)).collect();
+            }
+            if numeric == before {
                 break;
             }
             drop(builder);
@@ -73,7 +80,7 @@ impl Source<'_> {
         Ok(table)
     }
 
-    fn fill(&self, header: &Row, numeric: &BTreeSet<usize>) -> Result<Builder, Error> {
+    fn fill(&self, header: &Row, numeric: &Numeric) -> Result<Builder, Error> {
         let (mut lines, mut builder) = (self.lines(), Builder::new(header, numeric)?);
         while lines.line < header.line && lines.advance()? {}
         let width = header.cells.len();
@@ -101,14 +108,22 @@ impl Source<'_> {
     }
 }
 
-/// The columns that start with nothing but numbers. There are none in a table whose cells hold
-/// commas, since then the text of every column bears on what a comma or a point means.
-fn plainly_numeric(header: &Row, body: &[Row]) -> BTreeSet<usize> {
-    let rows = || body.iter().filter(|row| !row.is_comment());
-    let has_commas = rows().flat_map(|row| &row.cells).any(|cell| cell.contains(','));
-    let is_plain = |cell: &String| cell::is_missing(cell) || cell.parse::<f64>().is_ok();
-    let is_numeric = |&column: &usize| rows().filter_map(|row| row.cells.get(column)).all(is_plain);
-    (0..header.cells.len()).filter(|column| !has_commas && is_numeric(column)).collect()
+fn data_rows(body: &[Row]) -> impl Iterator<Item = &Row> {
+    body.iter().filter(|row| !row.is_comment())
+}
+
+/// The columns that start with nothing but plain numbers. In a table whose cells hold commas, a
+/// column must also show what its own marks mean, or have none.
+fn plainly_numeric(header: &Row, body: &[Row], has_commas: bool) -> Numeric {
+    let notation = |column: usize| {
+        let cells = || data_rows(body).filter_map(|row| row.cells.get(column));
+        let shown = || cells().find_map(|x| cell::notation_shown(x)).unwrap_or(Notation::Unsettled);
+        let notation = if has_commas { shown() } else { Notation::Point };
+        let is_plain =
+            |x: &String| cell::is_missing(x) || cell::plain_number(x, notation).is_some();
+        cells().all(is_plain).then_some((column, notation))
+    };
+    (0..header.cells.len()).filter_map(notation).collect()
 }
 
 /// R's `write.table` starts each row with its name, and gives that column no header cell.

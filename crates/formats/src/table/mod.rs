@@ -3,20 +3,28 @@
 mod builder;
 pub(crate) mod cell;
 mod column;
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+mod contain;
 mod delimited;
 mod header;
 mod lines;
 mod notation;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "parquet")]
+mod parquet_pages;
 mod plain;
 mod separator;
+#[cfg(feature = "xlsx")]
+mod sheet;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
 use std::path::Path;
 
 pub use column::Column;
+#[cfg(any(feature = "parquet", feature = "xlsx"))]
+use contain::contained;
 pub use delimited::parse_delimited;
 pub(crate) use lines::Lines;
 pub(crate) use notation::settle_notation;
@@ -92,11 +100,4 @@ pub(crate) fn read_binary(path: &Path) -> Option<Result<Table, Error>> {
         "parquet" | "pq" => Err(Error::not_built_in("parquet")),
         _ => return None,
     })
-}
-
-/// The libraries for binary formats may panic on a damaged file.
-#[cfg(any(feature = "parquet", feature = "xlsx"))]
-fn contained<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
-        .unwrap_or_else(|_| Err(Error::new("the file is damaged")))
 }

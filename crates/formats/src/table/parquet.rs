@@ -3,15 +3,17 @@
 use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescriptor;
 
+use super::parquet_pages::column_reader;
 use super::{Column, Table};
 use crate::file::check_size;
 use crate::{Error, MAX_ELEMENTS, MAX_FILE_BYTES};
@@ -20,7 +22,10 @@ const BATCH_ROWS: usize = 8192;
 const MILLISECONDS_A_DAY: i64 = 86_400_000;
 
 /// An open file.
-pub(super) struct Reader(SerializedFileReader<File>);
+pub(super) struct Reader {
+    file: Arc<File>,
+    metadata: ParquetMetaData,
+}
 
 fn unreadable(error: ParquetError) -> Error {
     Error::new(format!("cannot read the file as Parquet: {error}"))
@@ -33,18 +38,20 @@ fn total(sizes: impl Iterator<Item = i64>) -> u64 {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        SerializedFileReader::new(File::open(path)?).map(Self).map_err(unreadable)
+        let file = File::open(path)?;
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(unreadable)?;
+        Ok(Self { file: file.into(), metadata })
     }
 
     /// The number of row groups.
     pub fn groups(&self) -> usize {
-        self.0.num_row_groups()
+        self.metadata.num_row_groups()
     }
 
     /// The rows of some row groups.
     pub fn read(&self, groups: Range<usize>) -> Result<Table, Error> {
         let (all, schema) =
-            (self.0.metadata().row_groups(), self.0.metadata().file_metadata().schema_descr());
+            (self.metadata.row_groups(), self.metadata.file_metadata().schema_descr());
         let chunks = all[groups.clone()].iter().flat_map(|group| group.columns());
         check_size(total(chunks.map(|chunk| chunk.uncompressed_size())))?;
         let [before, rows] = [0..groups.start, groups.clone()]
@@ -81,12 +88,11 @@ impl Reader {
     }
 
     fn read_group(&self, group: usize, sinks: &mut [Sink]) -> Result<()> {
-        // Opening a group takes time for each of its columns.
-        let group = self.0.get_row_group(group)?;
-        let rows = group.metadata().num_rows() as usize;
-        let is_flat = |(_, sink): &(usize, &mut Sink)| sink.description.max_rep_level() == 0;
-        let mut flat = sinks.iter_mut().enumerate().filter(is_flat);
-        flat.try_for_each(|(index, sink)| sink.read(group.get_column_reader(index)?, rows))
+        let group = self.metadata.row_group(group);
+        let rows = group.num_rows() as usize;
+        let chunks = sinks.iter_mut().zip(group.columns());
+        let mut flat = chunks.filter(|(sink, _)| sink.description.max_rep_level() == 0);
+        flat.try_for_each(|(sink, chunk)| sink.read(column_reader(&self.file, chunk, rows)?, rows))
     }
 }
 
@@ -156,8 +162,7 @@ impl Sink<'_> {
         rows: usize,
         convert: impl Fn(&T::T) -> f64,
     ) -> Result<()> {
-        let column =
-            self.column.get_or_insert_with(|| Column::from_numbers("", Vec::with_capacity(rows)));
+        let column = self.column.get_or_insert_with(|| Column::from_numbers("", Vec::new()));
         each_cell(self.description, reader, rows, |value| {
             column.push_number(value.map_or(f64::NAN, &convert));
             Ok(())

@@ -1,6 +1,7 @@
 //! The quick way through a row with nothing unusual in it, as nearly all rows of large files are.
 
 use super::Column;
+use super::cell::Notation;
 
 /// Adds the line that `text` starts with to the columns, and gives its length. If it needs any
 /// care, gives `None` and may leave some of its cells behind.
@@ -8,7 +9,7 @@ use super::Column;
 pub(super) fn push_row(text: &str, delimiter: u8, columns: &mut [Column]) -> Option<usize> {
     let (bytes, width, mut at) = (text.as_bytes(), columns.len(), 0);
     for (position, column) in columns.iter_mut().enumerate() {
-        at += match column.push_leading_number(&bytes[at..]) {
+        at += match push_number(&bytes[at..], delimiter, column) {
             Some(length) => length,
             // A lone cell may be a blank line.
             None if width == 1 => return None,
@@ -22,6 +23,20 @@ pub(super) fn push_row(text: &str, delimiter: u8, columns: &mut [Column]) -> Opt
         at += 1;
     }
     Some(at)
+}
+
+/// Adds the number that `text` starts with, bare or in quotes, and gives its length as written.
+#[inline]
+fn push_number(text: &[u8], delimiter: u8, column: &mut Column) -> Option<usize> {
+    match text {
+        [b'"', inside @ ..] => {
+            let is_closed = |length: usize| inside.get(length) == Some(&b'"');
+            column.push_leading_number(inside, is_closed).map(|length| length + 2)
+        }
+        // Only quotes keep a decimal comma from being the delimiter.
+        _ if delimiter == b',' && column.notation == Notation::Comma => None,
+        _ => column.push_leading_number(text, |_| true),
+    }
 }
 
 /// A cell with no quotes or with just two around it, and its length as written.

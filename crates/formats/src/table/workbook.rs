@@ -2,16 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Cursor, Read};
+use std::ops::RangeInclusive;
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use calamine::{Data, Reader, SheetType, SheetVisible, open_workbook_auto_from_rs};
 
-use super::builder::Builder;
+use super::builder::{Builder, Numeric};
 use super::header::{Row, SAMPLE_ROWS, find_header};
+use super::sheet::{self, Place, Workbook};
 use super::{Table, cell, settle_notation};
 use crate::file::check_size;
 use crate::{Error, MAX_FILE_BYTES};
 
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+/// The most that Excel allows.
+const MAX_ROWS: u32 = 1 << 20;
 
 /// Reads the first visible sheet that holds numbers, or else the first that holds anything.
 pub(super) fn parse(bytes: &[u8]) -> Result<Table, Error> {
@@ -27,18 +30,19 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Table, Error> {
         .collect();
     let mut chosen = None;
     for name in &names {
-        let range = workbook.worksheet_range(name).map_err(unreadable)?;
-        let has_numbers = range.used_cells().any(|(_, _, value)| cell::is_number(&text(value)));
-        if has_numbers || (chosen.is_none() && !range.is_empty()) {
-            chosen = Some((name, range));
+        let cells = sheet::values(&mut workbook, name).map_err(unreadable)?;
+        let has_numbers = cells.iter().any(|(_, value)| cell::is_number(&text(value)));
+        if has_numbers || (chosen.is_none() && !cells.is_empty()) {
+            chosen = Some((name, cells));
         }
         if has_numbers {
             break;
         }
     }
-    let (name, range) = chosen.ok_or_else(|| Error::new("the workbook is empty"))?;
-    check_formulas(&mut workbook, name, &range)?;
-    let mut table = read_sheet(&range)?;
+    let (name, cells) = chosen.ok_or_else(|| Error::new("the workbook is empty"))?;
+    let grid = Grid::of(&cells)?;
+    check_formulas(&mut workbook, name, &grid)?;
+    let mut table = read_sheet(&grid)?;
     if names.len() > 1 {
         table.warnings.push(format!(
             "of {} sheets, only {} is read",
@@ -68,16 +72,50 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Error> {
     Ok(())
 }
 
+/// The rectangle around a sheet's cells, less its empty columns.
+struct Grid<'a> {
+    cells: &'a [(Place, Data)],
+    rows: RangeInclusive<u32>,
+    columns: Vec<u32>,
+}
+
+impl<'a> Grid<'a> {
+    /// There must be at least one cell.
+    fn of(cells: &'a [(Place, Data)]) -> Result<Self, Error> {
+        let (((top, _), _), ((bottom, _), _)) = (&cells[0], &cells[cells.len() - 1]);
+        if *bottom >= MAX_ROWS {
+            return Err(unreadable(format!("a cell lies below the last row, {MAX_ROWS}")));
+        }
+        let mut columns = BTreeSet::new();
+        columns.extend(cells.iter().map(|((_, column), _)| column));
+        Ok(Self { cells, rows: *top..=*bottom, columns: columns.into_iter().collect() })
+    }
+
+    fn is_gap(&self, place @ (row, column): Place) -> bool {
+        self.rows.contains(&row)
+            && self.columns.binary_search(&column).is_ok()
+            && self.cells.binary_search_by_key(&place, |cell| cell.0).is_err()
+    }
+
+    /// The rows that hold anything.
+    fn filled_rows(&self) -> impl Iterator<Item = Row> {
+        self.cells.chunk_by(|((a, _), _), ((b, _), _)| a == b).map(|filled| {
+            let mut cells = vec![String::new(); self.columns.len()];
+            for ((_, column), value) in filled {
+                cells[self.columns.partition_point(|other| other < column)] = text(value);
+            }
+            Row { line: filled[0].0.0 + 1, cells, starts_quoted: false }
+        })
+    }
+}
+
 /// Scripts write formulas without their results, which would pass for missing values.
-fn check_formulas(workbook: &mut Workbook, sheet: &str, values: &Range<Data>) -> Result<(), Error> {
-    if values.cells().all(|(_, _, value)| *value != Data::Empty) {
+fn check_formulas(workbook: &mut Workbook, sheet: &str, grid: &Grid) -> Result<(), Error> {
+    if grid.cells.len() == grid.rows.clone().count() * grid.columns.len() {
         return Ok(());
     }
-    let formulas = workbook.worksheet_formula(sheet).unwrap_or_default();
-    let (top, left) = formulas.start().unwrap_or_default();
-    let mut places =
-        formulas.used_cells().map(|(row, column, _)| (top + row as u32, left + column as u32));
-    match places.find(|&place| values.get_value(place) == Some(&Data::Empty)) {
+    let formulas = sheet::formulas(workbook, sheet).unwrap_or_default();
+    match formulas.into_iter().find(|&place| grid.is_gap(place)) {
         None => Ok(()),
         Some((row, _)) => Err(Error::new("a formula in this row has no saved result")
             .at_line(row as usize + 1)
@@ -85,18 +123,17 @@ fn check_formulas(workbook: &mut Workbook, sheet: &str, values: &Range<Data>) ->
     }
 }
 
-fn read_sheet(range: &Range<Data>) -> Result<Table, Error> {
-    let first_line = range.start().map_or(1, |(row, _)| row + 1);
-    let rows = (first_line..).zip(range.rows()).map(|(line, values)| Row {
-        line,
-        cells: values.iter().map(text).collect(),
-        starts_quoted: false,
-    });
-    let sample: Vec<_> = rows.clone().filter(|row| row.filled() > 0).take(SAMPLE_ROWS).collect();
+fn read_sheet(grid: &Grid) -> Result<Table, Error> {
+    let sample = grid.filled_rows().filter(|row| row.filled() > 0).take(SAMPLE_ROWS);
+    let sample: Vec<_> = sample.collect();
     let header = &sample[find_header(&sample)?];
-    let mut builder = Builder::new(header, &BTreeSet::new())?;
-    for row in rows.filter(|row| row.line > header.line) {
+    let (mut builder, mut last) = (Builder::new(header, &Numeric::new())?, header.line);
+    for row in grid.filled_rows().filter(|row| row.line > header.line) {
+        for empty in last + 1..row.line {
+            builder.push(empty, grid.columns.iter().map(|_| ""))?;
+        }
         builder.push(row.line, row.cells.iter().map(String::as_str))?;
+        last = row.line;
     }
     let mut table = builder.finish();
     settle_notation(&mut table.columns, false);

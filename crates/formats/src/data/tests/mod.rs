@@ -1,5 +1,7 @@
 //! Files in, variables out.
 
+#[cfg(all(feature = "parquet", feature = "xlsx"))]
+mod damaged;
 mod exported;
 mod json;
 mod properties;

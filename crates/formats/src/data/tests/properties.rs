@@ -35,7 +35,7 @@ fn shown(variables: impl IntoIterator<Item = (String, Array)>) -> String {
     show(&Loaded { data: variables.into_iter().collect(), ..Loaded::default() })
 }
 
-fn is_consistent(loaded: &Loaded) -> bool {
+pub(super) fn is_consistent(loaded: &Loaded) -> bool {
     loaded.data.values().all(|array| {
         let is_code =
             |code: &f64| code.is_nan() || (1.0..=array.levels.len() as f64).contains(code);
@@ -79,11 +79,12 @@ proptest! {
 
     #[test]
     fn keeping_only_numbers_changes_no_data(
-        row in select(&["1.250,3\n", "\" oak\",3\n", "\"1\",ash\n"][..]),
+        row in select(&["1.250|3", "1.5|3", "\" oak\"|3", "\"1\"|ash", "\"2,5\"|3", "2,5|1.5", "\"1,250\"|3", "1.5|\"a,b\""][..]),
+        separator in select(&[",", ";"][..]),
         repeats in select(&[0, 2, 250][..]),
-        end in soup("\n~\n~\n~,~,~,~1~01~2.500~\"2,5\"~NA~nan~a~b~Total~#~\"~ "),
+        end in soup("\n~\n~\r\n~|~|~|~,~1~01~2.500~\"2,5\"~1,250~NA~nan~a~b~Total~#~\"~ "),
     ) {
-        let text = format!("a,b\n{}{end}", row.repeat(repeats));
+        let text = format!("a|b\n{}{end}", format!("{row}\n").repeat(repeats)).replace('|', separator);
         let read = |keep| parse_delimited(&text, keep).map(|table| format!("{:?}", data_from_table(table)));
         prop_assert_eq!(read(Keep::Numbers), read(Keep::Text));
     }
