@@ -155,18 +155,13 @@ impl Model {
                 .filter(|_| reference.indices.is_empty() && stand_ins.is_empty())
         {
             // A whole variable may have holes, which nothing reads.
-            let variable = &self.scope.variables[id];
-            return Ok((0..variable.len())
-                .map(|offset| variable.value(offset).unwrap_or(f64::NAN.into()))
-                .collect());
+            return Ok(self.scope.variables[id].values().collect());
         }
         let mut originals = Vec::new();
         for monitor in stand_ins {
             let Some(&id) = self.scope.names.get(&monitor.name) else { continue };
             let variable = &self.scope.variables[id];
-            let mut cells: Vec<Value> = (0..variable.len())
-                .map(|at| variable.value(at).unwrap_or(f64::NAN.into()))
-                .collect();
+            let mut cells: Vec<Value> = variable.values().collect();
             monitor.elements.iter().for_each(|element| cells[element.offset] = element.value);
             let shape = variable.shape.clone();
             self.scope.declare_values(&monitor.name, &shape, cells);

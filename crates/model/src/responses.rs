@@ -21,12 +21,13 @@ impl Model {
         }
         if !chosen.contains(&true) {
             ids.iter().for_each(|&id| chosen[id as usize] = true);
-            for &id in &ids {
-                let own = random().filter(|node| node.variable == id);
-                let read =
-                    self.graph().subgraph(own.flat_map(|node| nodes.arguments(node)).copied());
+            let mut by_variable: Vec<&Node> = random().collect();
+            by_variable.sort_by_key(|node| node.variable);
+            for own in by_variable.chunk_by(|a, b| a.variable == b.variable) {
+                let arguments = own.iter().flat_map(|node| nodes.arguments(node)).copied();
+                let read = self.graph().subgraph(arguments);
                 let parents = read.into_iter().filter_map(|input| nodes.owner(input));
-                for parent in parents.filter(|parent| parent.variable != id) {
+                for parent in parents.filter(|parent| parent.variable != own[0].variable) {
                     chosen[parent.variable as usize] = false;
                 }
             }

@@ -77,6 +77,11 @@ impl Variable {
         cell.or_else(|| self.datum(offset).map(Value::constant))
     }
 
+    /// Every element's [value](Self::value), with NaN for the holes.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        (0..self.len()).map(|offset| self.value(offset).unwrap_or(f64::NAN.into()))
+    }
+
     /// An element's subscripts, from 0.
     pub fn subscripts(&self, offset: usize) -> impl Iterator<Item = usize> {
         self.shape
@@ -116,11 +121,17 @@ impl Variable {
     }
 
     fn subscripted(&self, subscripts: impl Iterator<Item = String>) -> String {
-        if self.len() == 1 {
+        if self.len() <= 1 {
             return self.name.clone();
         }
         format!("{}[{}]", self.name, subscripts.collect::<Vec<_>>().join(","))
     }
+}
+
+/// Whether two shapes are the same once extents of 1 are dropped.
+pub fn shapes_agree(a: &[usize], b: &[usize]) -> bool {
+    let is_wide = |extent: &&usize| **extent != 1;
+    a.iter().filter(is_wide).eq(b.iter().filter(is_wide))
 }
 
 /// A shape in words, for messages.

@@ -121,7 +121,7 @@ pub struct Call {
 #[derive(Clone, Debug)]
 pub struct Argument {
     /// The name in NIMBLE's `sd = 2`.
-    pub name: Option<Name>,
+    pub name: Option<Box<Name>>,
     /// The argument's value.
     pub value: Expr,
 }
@@ -135,15 +135,29 @@ pub struct Expr {
     pub span: Span,
 }
 
-/// The forms of an expression.
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn parts_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
+            ExprKind::Number(_) => Vec::new(),
+            ExprKind::Reference(reference) => reference.indices.iter_mut().flatten().collect(),
+            ExprKind::Call(call) => call.arguments.iter_mut().map(|x| &mut x.value).collect(),
+            ExprKind::Negate(inner) | ExprKind::Not(inner) => vec![inner],
+            ExprKind::Sum(terms) => terms.iter_mut().map(|term| &mut term.1).collect(),
+            ExprKind::Binary(_, left, right) => vec![left, right],
+        }
+    }
+}
+
+/// The forms of an expression. The large ones are boxed, as a written-out table is mostly numbers.
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// A literal.
     Number(f64),
     /// A variable, a loop counter, or part of a variable.
-    Reference(Reference),
+    Reference(Box<Reference>),
     /// A function call.
-    Call(Call),
+    Call(Box<Call>),
     /// `-x`.
     Negate(Box<Expr>),
     /// `!x`.

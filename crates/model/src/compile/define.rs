@@ -11,7 +11,7 @@ use super::relation::{Relation, Right};
 use super::unroll::{Unrolled, target_block};
 use crate::expression::{Progress, Scope, Stop, Tensor};
 use crate::node::Site;
-use crate::variable::describe_shape;
+use crate::variable::{describe_shape, shapes_agree};
 use crate::{Law, Nodes};
 
 /// A graph with more operands than this is refused before it exhausts memory.
@@ -219,9 +219,7 @@ impl<'a> Definer<'a> {
             variable.definers = vec![variable.definers[0]; variable.len()];
         }
         let (extents, offsets) = target_block(pass.relation, pass.number, &variable.shape);
-        if offsets.is_empty()
-            || !extents.iter().filter(|&&x| x != 1).eq(shape.iter().filter(|&&x| x != 1))
-        {
+        if offsets.is_empty() || !shapes_agree(&extents, shape) {
             let left = describe_shape(&extents.into_iter().filter(|&x| x != 1).collect::<Vec<_>>());
             let fault = Diagnostic::at(
                 pass.relation.span,

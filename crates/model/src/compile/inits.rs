@@ -4,7 +4,7 @@ use gibbous_data::Data;
 use gibbous_syntax::Diagnostic;
 use gibbous_tape::{NodeId, Op};
 
-use crate::variable::{describe_number, describe_shape};
+use crate::variable::{describe_number, describe_shape, shapes_agree};
 use crate::{Law, Model};
 
 pub fn match_inits(
@@ -21,10 +21,7 @@ pub fn match_inits(
             continue;
         };
         let variable = &model.scope.variables[id];
-        let squeezed = |shape: &[usize]| {
-            shape.iter().copied().filter(|&extent| extent != 1).collect::<Vec<_>>()
-        };
-        if squeezed(&array.shape) != squeezed(&variable.shape) {
+        if !shapes_agree(&array.shape, &variable.shape) {
             let (given, needed) = (describe_shape(&array.shape), describe_shape(&variable.shape));
             return Err(Diagnostic::new(format!(
                 "the initial value of `{name}` is {given}, but `{name}` is {needed}"

@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod define;
+mod freeze;
 mod inits;
 mod matching;
 mod neighbours;
@@ -74,11 +75,14 @@ pub fn compile(
         .filter(|x| is_unread(x.0))
         .map(|(name, array)| (name.clone(), array.values.len()))
         .collect();
+    let mut model_usage = None;
     if !program.data.is_empty() {
         data = run_as_data(&program.declarations, &program.data, data, options.seed)?;
+        model_usage = Some(Usage::of(&program.declarations, &[&program.model]));
     }
+    let model_usage = model_usage.as_ref().unwrap_or(&usage);
     let (mut scope, nodes) =
-        block(&program.declarations, &program.model, data, mode, options.seed)?;
+        block(&program.declarations, &program.model, model_usage, data, mode, options.seed)?;
     label(&mut scope, &usage);
     let mut model = Model { scope, nodes, warnings };
     if mode == Mode::Posterior {
@@ -90,12 +94,12 @@ pub fn compile(
 fn block(
     declarations: &[Reference],
     statements: &[Statement],
+    usage: &Usage,
     mut data: Data,
     mode: Mode,
     seed: u64,
 ) -> Result<(Scope, Nodes), Faults> {
-    let usage = Usage::of(declarations, &[statements]);
-    let sizes = sizing_formulas(&usage, &data);
+    let sizes = sizing_formulas(usage, &data);
     let remaining;
     let statements = if sizes.is_empty() {
         statements
@@ -130,13 +134,12 @@ fn run_as_data(
     data: Data,
     seed: u64,
 ) -> Result<Data, Faults> {
-    let (scope, _) = block(declarations, statements, data, Mode::Simulation, seed)?;
+    let usage = Usage::of(declarations, &[statements]);
+    let (scope, _) = block(declarations, statements, &usage, data, Mode::Simulation, seed)?;
     let variables = scope.variables.into_iter().filter(|variable| variable.len() > 0);
     Ok(variables
         .map(|variable| {
-            let values = (0..variable.len())
-                .map(|offset| variable.value(offset).map_or(f64::NAN, |x| x.offset))
-                .collect();
+            let values = variable.values().map(|value| value.offset).collect();
             (
                 variable.name,
                 Array {

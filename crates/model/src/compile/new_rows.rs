@@ -1,14 +1,13 @@
 //! Appends new rows to the data that a model was fitted to, so that old effects keep their places.
 
+use foldhash::HashMap;
 use gibbous_data::{Array, Data, Origin};
-use gibbous_syntax::{Definition, Diagnostic, Expr, ExprKind, Program, Statement};
+use gibbous_syntax::{Diagnostic, Expr, Program};
 
+use super::freeze::Freezer;
 use super::matching::{match_columns, plain};
 use super::usage::Usage;
 use crate::{CompileOptions, Model};
-
-/// Functions by which covariates are centred and scaled. They keep the values they had in the fit.
-const SUMMARIES: [&str; 4] = ["mean", "sd", "var", "median"];
 
 /// A model whose data go on past the rows that were fitted.
 pub struct Extended {
@@ -159,21 +158,23 @@ fn recode(
         return Ok(());
     }
     let known = old.levels.len();
-    let mut codes = foldhash::HashMap::default();
+    let mut codes: HashMap<String, usize> = old.levels.iter().cloned().zip(1..).collect();
+    // The code for each plain spelling, unless several labels share it.
+    let mut alike = HashMap::default();
+    for (label, code) in old.levels.iter().zip(1..) {
+        alike.entry(plain(label)).and_modify(|only| *only = None).or_insert(Some(code));
+    }
     for value in new.values.iter_mut().filter(|value| !value.is_nan()) {
         // A file whose labels all look like numbers is read as numbers.
         let label = new.levels.get((*value as usize).wrapping_sub(1)).cloned();
-        *value =
-            *codes.entry(label.unwrap_or_else(|| value.to_string())).or_insert_with_key(|label| {
-                let alike = || {
-                    (0..known)
-                        .filter(|&at| label.len() > 2 && plain(&old.levels[at]) == plain(label))
-                };
-                let only_alike = || alike().next().filter(|_| alike().count() == 1);
-                let found = old.levels[..known].iter().position(|x| x == label).or_else(only_alike);
-                old.levels.extend(found.is_none().then(|| label.clone()));
-                found.map_or(old.levels.len(), |at| at + 1) as f64
-            });
+        let code = codes.entry(label.unwrap_or_else(|| value.to_string()));
+        *value = *code.or_insert_with_key(|label| {
+            let found = alike.get(&plain(label)).copied().flatten().filter(|_| label.len() > 2);
+            found.unwrap_or_else(|| {
+                old.levels.push(label.clone());
+                old.levels.len()
+            })
+        }) as f64;
     }
     if old.levels.len() > known {
         let (count, first) = (old.levels.len() - known, &old.levels[known]);
@@ -217,62 +218,4 @@ fn settle_counts(
     }
     settings.retain(|setting| !is_count(&setting.0));
     Ok(())
-}
-
-/// Points summaries such as `mean(x)` at copies of the data that were fitted.
-struct Freezer<'a> {
-    fitted: &'a Data,
-    data: &'a mut Data,
-}
-
-impl Freezer<'_> {
-    fn statements(&mut self, statements: &mut [Statement]) {
-        for statement in statements {
-            match statement {
-                Statement::Loop { body, .. } => self.statements(body),
-                Statement::Relation(relation) => match &mut relation.definition {
-                    Definition::Formula(formula) => self.expression(formula),
-                    Definition::Distribution { call, .. } => {
-                        call.arguments.iter_mut().for_each(|x| self.expression(&mut x.value));
-                    }
-                },
-            }
-        }
-    }
-
-    fn expression(&mut self, expression: &mut Expr) {
-        let is_summary = matches!(&expression.kind,
-            ExprKind::Call(call) if SUMMARIES.contains(&call.name.text.as_str()));
-        if is_summary && self.is_of_data(expression) {
-            return self.freeze(expression);
-        }
-        parts(expression).into_iter().for_each(|part| self.expression(part));
-    }
-
-    fn is_of_data(&self, expression: &mut Expr) -> bool {
-        let is_other = matches!(&expression.kind,
-            ExprKind::Reference(reference) if !self.fitted.contains_key(&reference.name.text));
-        !is_other && parts(expression).into_iter().all(|part| self.is_of_data(part))
-    }
-
-    fn freeze(&mut self, expression: &mut Expr) {
-        if let ExprKind::Reference(reference) = &mut expression.kind {
-            let name = &mut reference.name.text;
-            let array = self.fitted[name].clone();
-            name.push_str(" as fitted");
-            self.data.insert(name.clone(), array);
-        }
-        parts(expression).into_iter().for_each(|part| self.freeze(part));
-    }
-}
-
-fn parts(expression: &mut Expr) -> Vec<&mut Expr> {
-    match &mut expression.kind {
-        ExprKind::Number(_) => Vec::new(),
-        ExprKind::Reference(reference) => reference.indices.iter_mut().flatten().collect(),
-        ExprKind::Call(call) => call.arguments.iter_mut().map(|x| &mut x.value).collect(),
-        ExprKind::Negate(inner) | ExprKind::Not(inner) => vec![inner],
-        ExprKind::Sum(terms) => terms.iter_mut().map(|term| &mut term.1).collect(),
-        ExprKind::Binary(_, left, right) => vec![left, right],
-    }
 }

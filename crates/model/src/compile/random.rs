@@ -153,11 +153,7 @@ impl Definer<'_> {
         let offsets = target_block(pass.relation, pass.number, &variable.shape).1;
         let values: Values =
             offsets.iter().filter_map(|&offset| variable.value(offset as usize)).collect();
-        let is_withheld = variable
-            .data
-            .iter()
-            .take(if self.mode == Mode::Prior { usize::MAX } else { 0 })
-            .any(|x| !x.is_nan());
+        let is_withheld = self.mode == Mode::Prior && variable.data.iter().any(|x| !x.is_nan());
         if is_withheld || values.iter().all(|value| value.known().is_some()) {
             return Ok(());
         }

@@ -9,10 +9,10 @@ pub struct Relation {
     pub target: Place,
     pub right: Right,
     pub arguments: Vec<Term>,
-    pub bounds: Option<(BoundsKind, [Option<Term>; 2])>,
+    pub bounds: Option<(BoundsKind, Box<[Option<Term>; 2]>)>,
     pub span: Span,
     /// The variables that the right side names.
-    pub reads: Vec<usize>,
+    pub reads: Box<[usize]>,
     /// The number of loops around it.
     pub depth: usize,
     /// The number of passes.
@@ -83,13 +83,13 @@ impl Relation {
                     }
                     let [lower, upper] = [&bounds.lower, &bounds.upper]
                         .map(|end| end.as_ref().map(|end| resolver.term(end)).transpose());
-                    resolved = Some((kind, [lower?, upper?]));
+                    resolved = Some((kind, Box::new([lower?, upper?])));
                 }
                 (right, arguments, resolved)
             }
         };
         let (span, depth, reads) =
-            (relation.span, resolver.counters.len(), std::mem::take(&mut resolver.reads));
+            (relation.span, resolver.counters.len(), resolver.reads[..].into());
         Ok(Self {
             target,
             right,

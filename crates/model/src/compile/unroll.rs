@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::relation::{Relation, Right};
 use crate::MOST_ELEMENTS;
 use crate::expression::{Progress, Resolver, Scope, Stop, Subscript, Term, TermKind, whole_number};
-use crate::variable::{UNDEFINED, describe_shape};
+use crate::variable::{UNDEFINED, describe_shape, shapes_agree};
 
 /// The deepest nest of loops; each counter has a bit in a mask.
 const MOST_LOOPS: usize = 64;
@@ -72,9 +72,7 @@ fn declare(scope: &mut Scope, declared: &Reference) -> Result<(), Stop> {
     if shape.is_empty() {
         return Ok(());
     }
-    if variable.is_sized
-        && !variable.shape.iter().filter(|&&x| x != 1).eq(shape.iter().filter(|&&x| x != 1))
-    {
+    if variable.is_sized && !shapes_agree(&variable.shape, &shape) {
         let (declared_shape, given) = (describe_shape(&shape), describe_shape(&variable.shape));
         return Err(Stop::at(
             declared.span,
@@ -267,19 +265,12 @@ impl Unrolled {
         let own = relation.first_pass + pass as u32;
         for offset in target_block(relation, pass, &variable.shape).1 {
             let offset = offset as usize;
-            let name = |variable: &crate::variable::Variable| {
-                if variable.shape.is_empty() {
-                    variable.name.clone()
-                } else {
-                    variable.element_name(offset)
-                }
-            };
             if relation.right == Right::Formula && variable.datum(offset).is_some() {
                 let fault = Diagnostic::at(
                     relation.target.span,
                     format!(
                         "{} is defined by a formula, but the data give it a value",
-                        name(variable)
+                        variable.element_name(offset)
                     ),
                 );
                 return Err(fault
@@ -301,7 +292,10 @@ impl Unrolled {
             } else if std::ptr::eq(other, relation) {
                 let fault = Diagnostic::at(
                     relation.target.span,
-                    format!("{} is defined again in each pass of the loop", name(variable)),
+                    format!(
+                        "{} is defined again in each pass of the loop",
+                        variable.element_name(offset)
+                    ),
                 );
                 return Err(fault.with_help(
                     "give it the loop's counter as a subscript, or move it out of the loop",
@@ -309,7 +303,7 @@ impl Unrolled {
             } else {
                 return Err(Diagnostic::at(
                     relation.target.span,
-                    format!("{} is defined twice", name(variable)),
+                    format!("{} is defined twice", variable.element_name(offset)),
                 ));
             }
         }
@@ -336,8 +330,8 @@ fn loop_values(scope: &mut Scope, range: &Term, counters: &[i32]) -> Result<Vec<
     let values = scope.evaluate(range, counters).map_err(|stop| {
         let mut fault = stop.into_fault();
         // The bound's own name says more than its value does.
-        if let TermKind::Call { arguments, .. } = &range.kind
-            && let Some(end @ Term { kind: TermKind::Place(place), .. }) = arguments.last()
+        if let TermKind::Call(call) = &range.kind
+            && let Some(end @ Term { kind: TermKind::Place(place), .. }) = call.arguments.last()
             && fault.span == Some(range.span)
         {
             fault.message = format!(

@@ -4,6 +4,7 @@ mod arrays;
 mod functions;
 mod named_parameters;
 mod observables;
+mod parameter_shapes;
 mod reference;
 mod tensor;
 mod term;
@@ -14,10 +15,12 @@ use gibbous_data::Array;
 use gibbous_syntax::{Diagnostic, Span};
 use gibbous_tape::{Graph, NodeId, Range, Value};
 pub use named_parameters::positional;
-pub use observables::{Observable, check_parameters};
+pub use observables::Observable;
+pub use parameter_shapes::check_parameters;
 pub use reference::{Subscript, whole_number};
 use smallvec::SmallVec;
 pub use tensor::Tensor;
+use term::Application;
 pub use term::{Place, Resolver, Term, TermKind};
 
 use crate::variable::Variable;
@@ -97,13 +100,14 @@ impl Scope {
             TermKind::Number(number) => Ok(Tensor::scalar((*number).into())),
             TermKind::Counter(depth) => Ok(Tensor::scalar(f64::from(counters[*depth]).into())),
             TermKind::Place(place) => self.read(place, counters),
-            TermKind::Call { function, arguments, memory: None } => {
-                self.call(function, arguments, term.span, counters)
-            }
-            TermKind::Call { function, arguments, memory: Some((slot, mask)) } => {
+            TermKind::Call(call) => {
+                let Application { function, arguments, memory } = &**call;
+                let Some(slot) = memory else {
+                    return self.call(function, arguments, term.span, counters);
+                };
                 // Without this, `x[i] - mean(x)` in a loop would take quadratic time.
                 let key = (0..counters.len())
-                    .filter(|depth| mask >> depth & 1 == 1)
+                    .filter(|depth| term.counters >> depth & 1 == 1)
                     .map(|depth| counters[depth])
                     .collect();
                 if let Some((_, result)) =

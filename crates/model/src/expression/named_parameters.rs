@@ -104,23 +104,11 @@ pub fn positional(family: Family, call: &Call) -> Result<Vec<Expr>, Diagnostic> 
 
 fn substitute(expr: &mut Expr, values: &[(&str, &Expr)], span: Span) {
     expr.span = span;
-    match &mut expr.kind {
-        ExprKind::Number(_) => {}
-        ExprKind::Reference(reference) => {
-            if let Some((_, value)) = values.iter().find(|value| value.0 == reference.name.text) {
-                *expr = (*value).clone();
-            }
-        }
-        ExprKind::Call(call) => call
-            .arguments
-            .iter_mut()
-            .for_each(|argument| substitute(&mut argument.value, values, span)),
-        ExprKind::Negate(inner) | ExprKind::Not(inner) => substitute(inner, values, span),
-        ExprKind::Sum(parts) => {
-            parts.iter_mut().for_each(|part| substitute(&mut part.1, values, span))
-        }
-        ExprKind::Binary(_, left, right) => {
-            [left, right].into_iter().for_each(|side| substitute(side, values, span))
-        }
+    if let ExprKind::Reference(reference) = &expr.kind
+        && let Some((_, value)) = values.iter().find(|value| value.0 == reference.name.text)
+    {
+        *expr = (*value).clone();
+    } else {
+        expr.parts_mut().into_iter().for_each(|part| substitute(part, values, span));
     }
 }

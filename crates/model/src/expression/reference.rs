@@ -259,11 +259,7 @@ impl Scope {
 
     fn no_value(&self, place: &Place, offset: usize) -> Stop {
         let variable = &self.variables[place.variable];
-        let element = if variable.shape.is_empty() {
-            variable.name.clone()
-        } else {
-            variable.element_name(offset)
-        };
+        let element = variable.element_name(offset);
         // No pass has a place in `progress` until the loops have run.
         if variable.data.is_empty() && self.progress.is_empty() {
             let message =

@@ -3,7 +3,7 @@
 use gibbous_tape::Value;
 use smallvec::SmallVec;
 
-use crate::variable::describe_shape;
+use crate::variable::{describe_shape, shapes_agree};
 
 pub type Shape = SmallVec<[usize; 2]>;
 
@@ -38,12 +38,8 @@ impl Tensor {
         self.values.len()
     }
 
-    /// Whether the shapes agree once extents of 1 are dropped.
     pub fn has_shape(&self, shape: &[usize]) -> bool {
-        self.shape
-            .iter()
-            .filter(|&&extent| extent != 1)
-            .eq(shape.iter().filter(|&&extent| extent != 1))
+        shapes_agree(&self.shape, shape)
     }
 
     pub fn describe(&self) -> String {

@@ -16,13 +16,17 @@ pub struct Term {
 pub enum TermKind {
     Number(f64),
     Counter(usize),
-    Place(Place),
-    /// `memory` is a slot for the last result, and the counters that it depends on.
-    Call {
-        function: Function,
-        arguments: Vec<Term>,
-        memory: Option<(usize, u64)>,
-    },
+    Place(Box<Place>),
+    Call(Box<Application>),
+}
+
+/// A function with its arguments.
+#[derive(Clone)]
+pub struct Application {
+    pub function: Function,
+    pub arguments: Vec<Term>,
+    /// A slot for the last result, where the loops repeat the call.
+    pub memory: Option<usize>,
 }
 
 /// A variable with its subscripts, `None` where blank.
@@ -70,16 +74,17 @@ impl<'a> Resolver<'a> {
         let is_repeated = counters.count_ones() < self.counters.len() as u32;
         let memory = (is_repeated && matches!(function, Function::Array(..))).then(|| {
             self.scope.remembered.push(None);
-            (self.scope.remembered.len() - 1, counters)
+            self.scope.remembered.len() - 1
         });
-        Ok(Term { kind: TermKind::Call { function, arguments, memory }, span, counters })
+        let kind = TermKind::Call(Application { function, arguments, memory }.into());
+        Ok(Term { kind, span, counters })
     }
 
     pub fn terms<'e>(
         &mut self,
-        exprs: impl IntoIterator<Item = &'e Expr>,
+        exprs: impl IntoIterator<Item = &'e Expr, IntoIter: ExactSizeIterator>,
     ) -> Result<Vec<Term>, Diagnostic> {
-        exprs.into_iter().map(|expr| self.term(expr)).collect()
+        collect_exactly(exprs.into_iter().map(|expr| self.term(expr)))
     }
 
     pub fn place(&mut self, reference: &Reference) -> Result<Place, Diagnostic> {
@@ -103,7 +108,7 @@ impl<'a> Resolver<'a> {
             .indices
             .iter()
             .map(|index| index.as_ref().map(|index| self.term(index)).transpose());
-        Ok(Place { variable, indices: indices.collect::<Result<_, _>>()?, span: reference.span })
+        Ok(Place { variable, indices: collect_exactly(indices)?, span: reference.span })
     }
 
     fn reference(&mut self, reference: &Reference) -> Result<Term, Diagnostic> {
@@ -115,7 +120,7 @@ impl<'a> Resolver<'a> {
         }
         let place = self.place(reference)?;
         let counters = place.indices.iter().flatten().fold(0, |mask, index| mask | index.counters);
-        Ok(Term { kind: TermKind::Place(place), span, counters })
+        Ok(Term { kind: TermKind::Place(place.into()), span, counters })
     }
 
     fn function(call: &Call) -> Result<Function, Diagnostic> {
@@ -142,4 +147,15 @@ impl<'a> Resolver<'a> {
             ),
         ))
     }
+}
+
+/// Collecting results the usual way leaves spare room, which adds up over many statements.
+fn collect_exactly<T>(
+    results: impl ExactSizeIterator<Item = Result<T, Diagnostic>>,
+) -> Result<Vec<T>, Diagnostic> {
+    let mut items = Vec::with_capacity(results.len());
+    for result in results {
+        items.push(result?);
+    }
+    Ok(items)
 }

@@ -136,9 +136,9 @@ impl Parser<'_> {
         } else {
             let name = self.name("a number, a name or `(`")?;
             if self.at(Kind::OpenParen) {
-                ExprKind::Call(self.call(name)?)
+                ExprKind::Call(self.call(name)?.into())
             } else {
-                ExprKind::Reference(self.reference(name)?)
+                ExprKind::Reference(self.reference(name)?.into())
             }
         };
         self.refuse_subscript()?;
@@ -180,7 +180,7 @@ impl Parser<'_> {
     fn argument(&mut self) -> Parsed<Argument> {
         let mut name = None;
         if self.at(Kind::Name) && self.ahead(1).kind == Kind::Equals {
-            name = Some(self.name("a name")?);
+            name = Some(self.name("a name")?.into());
             self.advance();
         }
         Ok(Argument { name, value: self.expression()? })
@@ -196,6 +196,7 @@ impl Parser<'_> {
         while self.eat(Kind::Comma) {
             items.push(item(self)?);
         }
+        items.shrink_to_fit();
         let wanted = if open.kind == Kind::OpenParen { "`,` or `)`" } else { "`,` or `]`" };
         self.close(open, wanted).map(|()| items)
     }

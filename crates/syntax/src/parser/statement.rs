@@ -190,5 +190,5 @@ impl Parser<'_> {
 fn apply(function: Name, value: Expr) -> Expr {
     let span = value.span;
     let call = Call { name: function, arguments: vec![Argument { name: None, value }], span };
-    Expr { kind: ExprKind::Call(call), span }
+    Expr { kind: ExprKind::Call(call.into()), span }
 }
