@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 States: TypeAlias = Mapping[Any, Any] | None
-"""A state for each of some variables. None is no finding."""
+"""A state for each of some variables. None and NaN are no finding."""
 Likelihoods: TypeAlias = Mapping[Any, Iterable[float]] | None
 
 _ESTIMATE_DRAWS = 100_000
@@ -275,7 +275,14 @@ def _pairs(states: States) -> list[tuple[str, str]]:
         return []
     if not hasattr(states, "items"):
         raise UsageError(f"findings must be a dict of variables and states, not {states!r}")
-    return [(str(name), str(state)) for name, state in states.items() if state is not None]
+    return [(str(name), str(state)) for name, state in states.items() if not _is_missing(state)]
+
+
+def _is_missing(state: Any) -> bool:
+    """A row of a frame has NaN or NA in its empty cells."""
+    if state is None or isinstance(state, str | int):
+        return state is None
+    return pd.isna(state) is True
 
 
 def _evidence(evidence: States, do: States, likelihood: Likelihoods = None) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Result:
         return self._source.text().rstrip("\n")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (_Copy(self._source),)
+        return type(self), (_Copy(self._source),)
 
 
 class Mode(Result):
@@ -85,9 +85,6 @@ class Independence(Result):
     def __bool__(self) -> bool:
         return self.independent
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Independence, (_Copy(self._source),)
-
 
 class Answer(Result):
     """The answer to a query. The attributes after `marginals` exist if they were asked for."""
@@ -109,3 +106,6 @@ class Answer(Result):
     def report(self) -> Report:
         """The graph with these marginals, and their table."""
         return Report(*self._network.report(self._answer))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (_Copy(self._source),)

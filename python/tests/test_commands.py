@@ -58,8 +58,8 @@ def test_predict(model, fit, files, same_json):
 def test_compare(model, fit, trees):
     flat = gibbous.Model(model.text.replace("b * x[i]", "0 * b * x[i]"), trees, set={"N": 24})
     of_models = gibbous.compare({"slope": model, "flat": flat}, seed=1, draws=1500).summary()
-    of_both = gibbous.compare({"slope": fit, "flat": flat}, seed=1, draws=1500).summary()
-    pd.testing.assert_frame_equal(of_models, of_both)
+    of_both = gibbous.compare({"slope": fit, "flat": flat}, seed=1, draws=1500)
+    pd.testing.assert_frame_equal(of_models, pickle.loads(pickle.dumps(of_both)).summary())
     assert of_models.loc["slope", "probability"] > 0.999
 
 

@@ -20,6 +20,9 @@ def test_a_network_built_in_code():
     network = Network([test, ILL])
     assert network.query({"test": "+"}).marginals["ill"]["True"] == pytest.approx(2 / 13)
     assert network.query({"ill": False, "test": None}).marginals["test"]["?"] == pytest.approx(0.2)
+    for empty in (np.nan, pd.NA):
+        row = pd.Series({"ill": empty, "test": "+"})
+        assert network.query(row).marginals == network.query({"test": "+"}).marginals
     assert network.table("test").loc[("False",), "-"] == 0.75
     with pytest.raises(gibbous.DataError, match=r"call for \(2, 3\)"):
         Network([ILL, test._replace(table=np.transpose(test.table))])
