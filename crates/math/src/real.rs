@@ -1,6 +1,6 @@
 //! The arithmetic that densities are written in.
 
-use crate::{ArrayFunction, Unary, unary::is_whole};
+use crate::{ArrayFunction, Unary, special, unary::is_whole};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 macro_rules! unary_methods {
@@ -167,12 +167,31 @@ pub(crate) fn ln_factorial<R: Real>(x: R) -> R {
     (x + 1.0).ln_gamma()
 }
 
+/// `ln Γ(start + step) - ln Γ(start)`, to full precision where both are known.
+pub(crate) fn ln_gamma_ratio<R: Real>(start: R, step: R) -> R {
+    match start.known().zip(step.known()) {
+        Some((known, step)) => start.constant(special::ln_gamma_ratio(known, step)),
+        None => (start + step).ln_gamma() - start.ln_gamma(),
+    }
+}
+
+/// The two in rising order, if both are known.
+fn sorted_if_known<R: Real>(a: R, b: R) -> Option<(R, R)> {
+    Some(if a.known()? < b.known()? { (a, b) } else { (b, a) })
+}
+
 /// The log of the binomial coefficient.
 pub(crate) fn ln_choose<R: Real>(n: R, k: R) -> R {
-    R::sum(&[ln_factorial(n), -ln_factorial(k), -ln_factorial(n - k)])
+    match sorted_if_known(k, n - k) {
+        Some((few, many)) => ln_gamma_ratio(many + 1.0, few) - ln_factorial(few),
+        None => R::sum(&[ln_factorial(n), -ln_factorial(k), -ln_factorial(n - k)]),
+    }
 }
 
 /// The log of the beta function.
 pub(crate) fn ln_beta<R: Real>(a: R, b: R) -> R {
-    R::sum(&[a.ln_gamma(), b.ln_gamma(), -(a + b).ln_gamma()])
+    match sorted_if_known(a, b) {
+        Some((small, large)) => small.ln_gamma() - ln_gamma_ratio(large, small),
+        None => R::sum(&[a.ln_gamma(), b.ln_gamma(), -(a + b).ln_gamma()]),
+    }
 }

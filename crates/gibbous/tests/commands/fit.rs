@@ -108,3 +108,15 @@ fn explain_names_the_closed_form() {
 fn completions_know_the_options() {
     assert!(Folder::new().run("completions bash").expect(0).stdout.contains("--min-ess"));
 }
+
+#[test]
+fn an_extreme_value_shape_can_start_at_zero() {
+    let folder = Folder::new();
+    folder.write("start.R", "shape <- 0");
+    let data = "y <- c(0.3, 1.7, 0.9, 2.6, 0.1, 1.1, 0.6, 4.3)";
+    for family in ["dgev", "dgpar"] {
+        let model =
+            format!("for (i in 1:8) {{ y[i] ~ {family}(0, 1.3, shape) }} shape ~ dnorm(0, 100)");
+        folder.solve("fit", &model, data, "--inits start.R --plan nuts --seed 1").expect(0);
+    }
+}

@@ -13,6 +13,11 @@ pub enum Ends<R> {
 }
 
 impl<R: Real> Ends<R> {
+    /// Whether they are those of a zero-truncated count.
+    pub fn leave_out_only_zero(self) -> bool {
+        matches!(self, Self::From(lower) if lower.known() == Some(1.0))
+    }
+
     /// The ends after a rising transformation.
     pub fn map(self, rising: impl Fn(R) -> R) -> Self {
         match self {

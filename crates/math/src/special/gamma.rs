@@ -32,6 +32,19 @@ fn stirling_error(x: f64) -> f64 {
     }
 }
 
+/// `ln Γ(start + step) - ln Γ(start)`, without cancellation where the step is tiny or the start huge.
+pub(crate) fn ln_gamma_ratio(start: f64, step: f64) -> f64 {
+    let end = start + step;
+    if step.abs() < 1e-5 * start.min(1.0) {
+        step * digamma(start + 0.5 * step)
+    } else if start > 1e3 && end > 1e3 {
+        let errors = stirling_error(end) - stirling_error(start);
+        (start - 0.5) * (step / start).ln_1p() + step * (end.ln() - 1.0) + errors
+    } else {
+        ln_gamma(end) - ln_gamma(start)
+    }
+}
+
 /// `k ln(k / mean) + mean - k`, without cancellation where the two are close.
 pub(super) fn half_deviance(k: f64, mean: f64) -> f64 {
     let v = (k - mean) / (k + mean);

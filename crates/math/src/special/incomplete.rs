@@ -1,12 +1,26 @@
 //! Incomplete gamma and beta ratios, as logs of both tails.
 
 use super::gamma::half_deviance;
-use super::{Tails, ln_poisson_term, normal_tails};
+use super::{Tails, ln_gamma_ratio, ln_poisson_term, normal_tails};
 
 const MOST_TERMS: u32 = 1_000_000;
 
 /// Beyond this shape the series are slow and the saddle-point formula is as precise.
 const HUGE_SHAPE: f64 = 1e8;
+
+/// Below this shape the lower tail is so near 1 that its log needs a form of its own.
+const TINY_SHAPE: f64 = 1e-5;
+
+/// The tails from a power series in which every part of the log is in proportion to the shape
+/// (DLMF 8.7.3 and 8.17.7). `ratio(n)` takes the series' coefficient `n - 1` to coefficient `n`.
+fn tiny_shape_tails(shape: f64, ln_front: f64, ratio: impl Fn(f64) -> f64) -> Tails {
+    let (mut coefficient, mut total) = (1.0, 0.0);
+    for n in (1..64).map(f64::from) {
+        coefficient *= ratio(n);
+        total += coefficient / (shape + n);
+    }
+    Tails::from_below(ln_front - ln_gamma_ratio(1.0, shape) + (shape * total).ln_1p())
+}
 
 /// `first + a1 / (b1 + a2 / (b2 + ...))` by Lentz's method, where `term(m)` is `(am, bm)`.
 fn continued_fraction(first: f64, term: impl Fn(f64) -> (f64, f64)) -> f64 {
@@ -37,6 +51,9 @@ pub(crate) fn gamma_tails(shape: f64, x: f64) -> Tails {
             if root.abs() < 0.01 { 1.0 / (3.0 * shape.sqrt()) } else { (score / root).ln() / root };
         return normal_tails(root + shift);
     }
+    if shape < TINY_SHAPE && x < shape + 1.0 {
+        return tiny_shape_tails(shape, shape * x.ln(), |n| -x / n);
+    }
     let front = ln_poisson_term(shape, x);
     if x < shape + 1.0 {
         let (mut term, mut total, mut divisor) = (1.0, 1.0, shape);
@@ -57,6 +74,9 @@ pub(crate) fn gamma_tails(shape: f64, x: f64) -> Tails {
 pub(crate) fn beta_tails(a: f64, b: f64, x: f64, y: f64) -> Tails {
     if x * (b + 1.0) > y * (a + 1.0) {
         return beta_tails(b, a, y, x).flipped();
+    }
+    if a < TINY_SHAPE {
+        return tiny_shape_tails(a, a * x.ln() + ln_gamma_ratio(b, a), |n| (n - b) * x / n);
     }
     let (n, gap) = (a + b, a * y - b * x + 1.0);
     let front = ln_poisson_term(a, n * x) + ln_poisson_term(b, n * y) - ln_poisson_term(n, n);

@@ -7,8 +7,8 @@ mod normal;
 mod series;
 mod tails;
 
-pub(crate) use gamma::ln_poisson_term;
 pub use gamma::{digamma, ln_gamma};
+pub(crate) use gamma::{ln_gamma_ratio, ln_poisson_term};
 pub(crate) use incomplete::{beta_tails, gamma_tails};
 pub use normal::normal_quantile;
 pub(crate) use normal::{ln_phi, normal_from_tails, normal_tails, phi};

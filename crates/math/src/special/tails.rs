@@ -2,6 +2,9 @@
 
 use super::ln_1m_exp;
 
+/// Below this log, a hazard equals its probability in every digit.
+const LN_NEGLIGIBLE: f64 = -40.0;
+
 /// The logs of `P(X <= x)` and `P(X > x)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Tails {
@@ -24,6 +27,16 @@ impl Tails {
 
     pub fn from_above(above: f64) -> Self {
         Self::from_below(above).flipped()
+    }
+
+    /// The tails where `P(X > x)` is `exp(-hazard)`, even if the hazard itself would underflow.
+    pub fn from_ln_hazard(ln: f64) -> Self {
+        if ln < LN_NEGLIGIBLE { Self::from_below(ln) } else { Self::from_above(-ln.exp()) }
+    }
+
+    /// The inverse of [`Self::from_ln_hazard`].
+    pub fn ln_hazard(self) -> f64 {
+        if self.below < LN_NEGLIGIBLE { self.below } else { (-self.above).ln() }
     }
 
     /// Trusts the smaller of two tails that were computed apart.

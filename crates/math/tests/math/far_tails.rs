@@ -1,6 +1,6 @@
-//! Interval probabilities against values computed by mpmath with 60 digits.
+//! Probabilities and densities against values computed by mpmath with 60 digits.
 
-use crate::{INFINITY, close};
+use crate::{INFINITY, close, generator};
 use gibbous_math::Family::{self, *};
 
 /// The family, the two ends, the parameters and the log probability.
@@ -27,6 +27,13 @@ const REFERENCES: &[(Family, f64, f64, &[f64], f64)] = &[
     (NegativeBinomial, 5000.0, INFINITY, &[0.25, 2.5], -1427.9974222489684),
     (Hypergeometric, 290.0, INFINITY, &[300.0, 400.0, 350.0, 1.5], -220.46950192192193),
     (BetaBinomial, 900.0, INFINITY, &[3.0, 800.0, 1000.0], -910.4824668698691),
+    (BetaBinomial, 0.0, 3.0, &[1e12, 2e12, 20.0], -2.8059972540941684),
+    (Gamma, 0.5, INFINITY, &[1e-20, 1.0], -46.6319247319257),
+    (Gamma, 0.9, INFINITY, &[9e-6, 1.0], -12.964643916000519),
+    (Beta, 0.125, 1.0, &[1e-12, 4.0], -28.14464774215294),
+    (StudentT, 1e307, INFINITY, &[0.0, 1.0, 0.001], -1.4041874179959293),
+    (Weibull, 0.0, 1e-200, &[30.0, 1e-9], -13836.23382380122),
+    (Gev, 900.0, INFINITY, &[0.0, 1.0, -1e-12], -900.000000405),
 ];
 
 #[test]
@@ -34,5 +41,28 @@ fn far_tails_match_the_references() {
     for &(family, lower, upper, parameters, want) in REFERENCES {
         let got = family.ln_interval(lower, upper, parameters);
         assert!(close(got, want, 1e-11), "{family:?} {parameters:?}: {got}, not {want}");
+    }
+}
+
+#[test]
+fn draws_land_in_far_tails() {
+    for &(family, lower, upper, parameters, _) in REFERENCES {
+        let x = family.draw_between(lower, upper, parameters, &mut generator());
+        assert!((lower..=upper).contains(&x), "{family:?} {parameters:?}: {x}");
+    }
+}
+
+#[test]
+fn a_huge_parameter_costs_a_density_no_digits() {
+    let references: [(Family, f64, &[f64], f64); 5] = [
+        (StudentT, 2.0, &[0.0, 1.0, 1e15], -2.918938533204671),
+        (GammaPoisson, 3.0, &[4.0, 1e15], -1.6328763858683841),
+        (BetaBinomial, 3.0, &[1e12, 2e12, 20.0], -3.1499601624469156),
+        (Binomial, 3.0, &[1e-14, 1e15], -4.884004190245941),
+        (Beta, 1e-14, &[30.0, 1e15], 20.056705124570396),
+    ];
+    for (family, x, parameters, want) in references {
+        let got = family.log_density(&[x], &Vec::from_iter(parameters.chunks(1)));
+        assert!(close(got, want, 1e-12), "{family:?} {parameters:?}: {got}, not {want}");
     }
 }

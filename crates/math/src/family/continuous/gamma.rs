@@ -26,7 +26,7 @@ impl Univariate<2> for Gamma {
 /// The tails at rate 1, still precise when `x` has underflowed: a small shape puts much there.
 pub fn gamma_tails_from_log(shape: f64, x: f64, ln_x: f64) -> Tails {
     if x < f64::MIN_POSITIVE {
-        Tails::from_below(shape * ln_x - ln_factorial(shape))
+        Tails::from_below(shape * ln_x - ln_gamma_ratio(1.0, shape))
     } else {
         gamma_tails(shape, x)
     }

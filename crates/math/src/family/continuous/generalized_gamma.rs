@@ -26,7 +26,8 @@ impl Univariate<3> for GeneralizedGamma {
     }
 
     fn tails(x: f64, [shape, rate, power]: [f64; 3]) -> Tails {
-        gamma_tails_from_log(shape, (rate * x).powf(power), power * (rate.ln() + x.ln()))
+        let ln_gamma_value = power * (rate.ln() + x.ln());
+        gamma_tails_from_log(shape, ln_gamma_value.exp(), ln_gamma_value)
     }
 
     fn draw<G: Rng>([shape, rate, power]: [f64; 3], rng: &mut G) -> f64 {

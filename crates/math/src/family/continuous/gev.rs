@@ -27,11 +27,11 @@ impl Univariate<3> for Gev {
     }
 
     fn tails(x: f64, parameters: [f64; 3]) -> Tails {
-        Tails::from_below(-(-reduce(x, parameters)).exp())
+        Tails::from_ln_hazard(-reduce(x, parameters)).flipped()
     }
 
     fn invert(tails: Tails, parameters: [f64; 3]) -> Option<f64> {
-        Some(restore(-(-tails.below).ln(), parameters))
+        Some(restore(-tails.flipped().ln_hazard(), parameters))
     }
 
     fn draw<G: Rng>(parameters: [f64; 3], rng: &mut G) -> f64 {
@@ -39,20 +39,28 @@ impl Univariate<3> for Gev {
     }
 }
 
-/// Moves a shape of 0 just off it, where the general formulas give the limit to full precision.
-fn nonzero<R: Real>(shape: R) -> R {
-    shape + 1e-100
-}
+/// Below this, a known shape has the formulas of shape 0 to full precision.
+const NEGLIGIBLE_SHAPE: f64 = 1e-50;
+
+/// An unknown shape often starts at 0, near which the derivative is rounding noise. The mean of the
+/// two sides, this far off, is wrong only by the square. A test for 0 would count as a jump.
+const SHAPE_STEP: f64 = 1.0 / (1 << 30) as f64;
 
 /// Maps `x` to the variable with location 0, scale 1 and shape 0.
 pub fn reduce<R: Real>(x: R, [location, scale, shape]: [R; 3]) -> R {
     let z = (x - location) / scale;
-    if shape.known() == Some(0.0) { z } else { (nonzero(shape) * z).ln_1p() / nonzero(shape) }
+    let with = |shape: R| (shape * z).ln_1p() / shape;
+    match shape.known() {
+        Some(known) if known.abs() < NEGLIGIBLE_SHAPE => z,
+        Some(_) => with(shape),
+        None => (with(shape + SHAPE_STEP) + with(shape - SHAPE_STEP)) * 0.5,
+    }
 }
 
 /// The inverse of [`reduce`].
 pub fn restore(reduced: f64, [location, scale, shape]: [f64; 3]) -> f64 {
-    location + scale * (nonzero(shape) * reduced).exp_m1() / nonzero(shape)
+    let is_negligible = shape.abs() < NEGLIGIBLE_SHAPE;
+    location + scale * if is_negligible { reduced } else { (shape * reduced).exp_m1() / shape }
 }
 
 pub fn within_endpoint<R: Real>(x: R, [location, scale, shape]: [R; 3]) -> Rule<R> {

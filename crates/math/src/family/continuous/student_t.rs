@@ -21,8 +21,9 @@ impl Univariate<3> for StudentT {
     fn tails(x: f64, [location, precision, freedom]: [f64; 3]) -> Tails {
         let t = (x - location) * (precision / freedom).sqrt();
         let outside = if t.abs() > 1e100 {
-            // The square may overflow, and the leading term is exact.
-            -freedom * t.abs().ln() - (0.5 * freedom).ln() - ln_beta(0.5 * freedom, 0.5)
+            // It or its square may overflow, and the leading term is exact.
+            let ln_t = (x - location).abs().ln() + 0.5 * (precision.ln() - freedom.ln());
+            -freedom * ln_t - (0.5 * freedom).ln() - ln_beta(0.5 * freedom, 0.5)
         } else {
             beta_tails(0.5 * freedom, 0.5, 1.0 / (1.0 + t * t), t * t / (1.0 + t * t)).below
         };
@@ -40,7 +41,7 @@ impl Univariate<3> for StudentT {
 pub fn ln_t_density<R: Real>(distance: R, log_det: R, freedom: R, dimension: f64) -> R {
     let power = (freedom + dimension) * 0.5;
     R::sum(&[
-        power.ln_gamma() - (freedom * 0.5).ln_gamma(),
+        ln_gamma_ratio(freedom * 0.5, freedom.constant(0.5 * dimension)),
         (freedom.ln() + LN_PI) * (-0.5 * dimension),
         log_det * 0.5,
         -(power * (distance / freedom).ln_1p()),

@@ -15,11 +15,11 @@ impl Univariate<2> for Weibull {
     }
 
     fn tails(x: f64, [shape, rate]: [f64; 2]) -> Tails {
-        Tails::from_above(-hazard(x, shape, rate))
+        Tails::from_ln_hazard(rate.ln() + shape * x.ln())
     }
 
     fn invert(tails: Tails, [shape, rate]: [f64; 2]) -> Option<f64> {
-        Some((-tails.above / rate).powf(shape.recip()))
+        Some(((tails.ln_hazard() - rate.ln()) / shape).exp())
     }
 
     fn ln_interval<R: Real>(ends: Ends<R>, [shape, rate]: [R; 2]) -> Option<R> {

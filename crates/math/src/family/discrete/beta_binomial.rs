@@ -20,10 +20,9 @@ impl Univariate<3> for BetaBinomial {
     fn kernel<R: Real>(x: R, [a, b, size]: [R; 3]) -> R {
         R::sum(&[
             ln_choose(size, x),
-            (a + x).ln_gamma(),
-            (b + (size - x)).ln_gamma(),
-            -(a + b + size).ln_gamma(),
-            -ln_beta(a, b),
+            ln_gamma_ratio(a, x),
+            ln_gamma_ratio(b, size - x),
+            -ln_gamma_ratio(a + b, size),
         ])
     }
 

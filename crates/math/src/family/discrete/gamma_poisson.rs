@@ -1,6 +1,6 @@
 //! A Poisson count whose mean has a gamma distribution: the negative binomial by its mean.
 
-use super::negative_binomial::{NegativeBinomial, ln_rising_factorial};
+use super::negative_binomial::ln_rising_factorial;
 use crate::family::prelude::*;
 
 pub struct GammaPoisson;
@@ -26,10 +26,11 @@ impl Univariate<2> for GammaPoisson {
     }
 
     fn ln_interval<R: Real>(ends: Ends<R>, [mean, size]: [R; 2]) -> Option<R> {
-        NegativeBinomial::ln_interval(ends, [size / (size + mean), size])
+        // The probability of the other form would round to 1 for a huge size.
+        ends.leave_out_only_zero().then(|| (-(size * (mean / size).ln_1p())).ln_1m_exp())
     }
 
     fn draw<G: Rng>([mean, size]: [f64; 2], rng: &mut G) -> f64 {
-        NegativeBinomial::draw([size / (size + mean), size], rng)
+        random::poisson(mean * random::gamma(size, size, rng), rng)
     }
 }

@@ -2,7 +2,7 @@
 //! come from the first.
 
 use crate::family::prelude::*;
-use crate::special::{first_whole_where, ln_poisson_term, ln_sum_unimodal};
+use crate::special::{first_whole_where, ln_sum_unimodal};
 
 /// A draw lists the likely values, and is refused if there are this many.
 const MOST_LISTED: usize = 1_000_000;
@@ -103,18 +103,8 @@ fn range<R: Real>([first, second, drawn, _]: [R; 4]) -> (R, R) {
     (positive_part(drawn - second), drawn - positive_part(drawn - first))
 }
 
-/// The log binomial coefficient, without the cancellation of factorials in a huge group.
-fn ln_ways(n: f64, k: f64) -> f64 {
-    let k = k.min(n - k);
-    if k < 0.5 {
-        return 0.0;
-    }
-    let peak = |k: f64| ln_poisson_term(k, k);
-    peak(k) + peak(n - k) - peak(n) - k * (k / n).ln() - (n - k) * (-k / n).ln_1p()
-}
-
 fn ln_weight(x: f64, [first, second, drawn, odds]: [f64; 4]) -> f64 {
-    ln_ways(first, x) + ln_ways(second, drawn - x) + x * odds.ln()
+    ln_choose(first, x) + ln_choose(second, drawn - x) + x * odds.ln()
 }
 
 fn ln_total(low: f64, high: f64, parameters: [f64; 4]) -> f64 {

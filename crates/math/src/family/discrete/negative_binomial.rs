@@ -28,8 +28,7 @@ impl Univariate<2> for NegativeBinomial {
     }
 
     fn ln_interval<R: Real>(ends: Ends<R>, [p, size]: [R; 2]) -> Option<R> {
-        matches!(ends, Ends::From(lower) if lower.known() == Some(1.0))
-            .then(|| (size * p.ln()).ln_1m_exp())
+        ends.leave_out_only_zero().then(|| (size * p.ln()).ln_1m_exp())
     }
 
     fn draw<G: Rng>([p, size]: [f64; 2], rng: &mut G) -> f64 {
@@ -46,7 +45,7 @@ pub fn ln_rising_factorial<R: Real>(start: R, count: R) -> R {
     if count.known() == Some(0.0) {
         return count;
     }
-    let ratio = (start + count).ln_gamma() - start.ln_gamma();
+    let ratio = ln_gamma_ratio(start, count);
     let regular = count.known().is_some() || start.known().is_some_and(|start| start > 0.0);
     if regular { ratio } else { complement(count.is_zero()).times(ratio) }
 }

@@ -18,7 +18,7 @@ impl Univariate<1> for Poisson {
     }
 
     fn ln_interval<R: Real>(ends: Ends<R>, [mean]: [R; 1]) -> Option<R> {
-        matches!(ends, Ends::From(lower) if lower.known() == Some(1.0)).then(|| (-mean).ln_1m_exp())
+        ends.leave_out_only_zero().then(|| (-mean).ln_1m_exp())
     }
 
     fn draw<G: Rng>([mean]: [f64; 1], rng: &mut G) -> f64 {
