@@ -4,6 +4,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use crate::{Error, Result};
 
@@ -74,23 +75,40 @@ impl Output {
         let written = match &self.target {
             Target::StandardOutput => fill(&mut io::stdout()).and_then(|()| io::stdout().flush()),
             Target::Stream => File::create(&self.path).and_then(|mut stream| fill(&mut stream)),
-            Target::File(path, permissions) => with_draft(path, |mut file, draft| {
-                permissions.iter().try_for_each(|old| file.set_permissions(old.clone()))?;
-                fill(&mut file)?;
-                if self.is_durable {
-                    file.sync_all()?;
-                }
-                drop(file);
-                fs::rename(draft, path)
-            }),
+            Target::File(path, permissions) => {
+                let draft = with_draft(path, |mut file| {
+                    permissions.iter().try_for_each(|old| file.set_permissions(old.clone()))?;
+                    fill(&mut file)?;
+                    if self.is_durable { file.sync_all() } else { Ok(()) }
+                });
+                return self.replace(path, &draft.map_err(|cause| self.fault(cause))?);
+            }
         };
         match written {
             // A reader that has stopped, as `head` does, is no fault.
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::file("write", &self.path, cause))
-            }
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(self.fault(cause)),
             _ => Ok(()),
         }
+    }
+
+    /// Windows refuses while another program has either file open. A virus scanner soon lets go
+    /// but a spreadsheet does not, and then the finished draft is all that there is of the result.
+    fn replace(&self, path: &Path, draft: &Path) -> Result<()> {
+        let mut pauses = (0..if cfg!(windows) { 8 } else { 0 }).map(|doublings| 10 << doublings);
+        while let Err(cause) = fs::rename(draft, path) {
+            let Some(pause) = pauses.next() else {
+                let kept = draft.display();
+                return Err(self.fault(cause).with_help(format!(
+                    "the result is kept in {kept}; close any program that has the file open, and rename it"
+                )));
+            };
+            std::thread::sleep(Duration::from_millis(pause));
+        }
+        Ok(())
+    }
+
+    fn fault(&self, cause: io::Error) -> Error {
+        Error::file("write", &self.path, cause)
     }
 }
 
@@ -98,6 +116,9 @@ impl Target {
     fn of(path: &Path) -> io::Result<Self> {
         if ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name)) {
             return Ok(Self::StandardOutput);
+        }
+        if cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL") {
+            return Ok(Self::Stream);
         }
         let (file, permissions) = match path.metadata() {
             Ok(about) if about.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
@@ -117,10 +138,7 @@ impl Target {
             }
             Err(cause) => return Err(cause),
         };
-        with_draft(&file, |opened, draft| {
-            drop(opened);
-            fs::remove_file(draft)
-        })?;
+        fs::remove_file(with_draft(&file, |_| Ok(()))?)?;
         Ok(Self::File(file, permissions))
     }
 }
@@ -130,8 +148,8 @@ fn folder_of(path: &Path) -> Option<PathBuf> {
     path.with_file_name(".").canonicalize().ok()
 }
 
-/// Creates a new file beside `path`, which is removed again if `finish` fails.
-fn with_draft(path: &Path, finish: impl FnOnce(File, &Path) -> io::Result<()>) -> io::Result<()> {
+/// Creates and fills a new file beside `path`, which is removed again if that fails.
+fn with_draft(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<PathBuf> {
     static DRAFTS: AtomicU32 = AtomicU32::new(0);
     loop {
         let number = DRAFTS.fetch_add(1, Ordering::Relaxed);
@@ -139,7 +157,9 @@ fn with_draft(path: &Path, finish: impl FnOnce(File, &Path) -> io::Result<()>) -
         match File::create_new(&draft) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             Err(cause) => return Err(cause),
-            Ok(file) => return finish(file, &draft).inspect_err(|_| drop(fs::remove_file(&draft))),
+            Ok(file) => {
+                return fill(file).inspect_err(|_| drop(fs::remove_file(&draft))).map(|()| draft);
+            }
         }
     }
 }

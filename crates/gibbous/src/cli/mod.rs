@@ -18,6 +18,7 @@ mod terminal;
 mod watch;
 
 use std::ffi::OsString;
+use std::{panic, thread};
 
 use clap::{Parser, Subcommand};
 
@@ -103,7 +104,18 @@ enum Status {
 
 /// Runs the command line, whose first argument is the program's name, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let mut arguments = arguments.into_iter().map(Into::into).collect();
+    let arguments = arguments.into_iter().map(Into::into).collect();
+    if !cfg!(windows) {
+        return run_here(arguments);
+    }
+    // The main thread there has a small stack. Under MinGW it also rounds differently from the
+    // others, which would make the draws depend on which thread ran a chain.
+    let worker = thread::Builder::new().stack_size(crate::STACK_BYTES);
+    let worker = worker.spawn(|| run_here(arguments)).expect("the system gives a first thread");
+    worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+}
+
+fn run_here(mut arguments: Vec<OsString>) -> u8 {
     jags::respell(&mut arguments);
     let status = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli.command.run().unwrap_or_else(|error| {

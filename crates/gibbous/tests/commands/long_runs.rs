@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gibbous::Fit;
 
-use crate::folder::{FIT, Finished, Folder};
+use crate::folder::{FIT, Folder};
 
 /// Starts a run far too long to finish, and waits until its checkpoint holds some draws.
 fn start_endless_run(folder: &Folder, arguments: &str) -> Child {
@@ -42,7 +42,8 @@ fn ctrl_c_writes_the_draws_so_far() {
     let child = start_endless_run(&folder, "--threads 1 --out draws.csv --json");
     let kill = format!("kill -INT {}", child.id());
     assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    let report = Finished::from(child.wait_with_output().unwrap()).expect(130).json();
+    let output = child.wait_with_output().unwrap();
+    let report = crate::folder::Finished::from(output).expect(130).json();
     let draws = report["draws"].as_u64().unwrap() as usize;
     assert_eq!(folder.read("draws.csv").lines().count(), 1 + 4 * draws);
     assert_eq!(Fit::load(folder.path("run.fit")).unwrap().draws().per_chain(), draws);

@@ -23,6 +23,16 @@ fn an_unwritable_output_is_found_before_sampling() {
 }
 
 #[test]
+fn a_result_that_cannot_take_its_name_is_kept() {
+    let folder = Folder::new();
+    let output = gibbous::Output::new(folder.path("draws.csv")).unwrap();
+    fs::create_dir(folder.path("draws.csv")).unwrap();
+    let error = output.write(|out| out.write_all(b"hours of work")).unwrap_err().to_string();
+    let name = &error[error.find(".gibbous-").unwrap()..error.find("; close").unwrap()];
+    assert_eq!(folder.read(name), "hours of work");
+}
+
+#[test]
 fn no_output_replaces_an_input() {
     let folder = Folder::new();
     let trees = folder.read("trees.csv");
