@@ -1,5 +1,7 @@
 //! What the text of one cell means.
 
+use super::short_number::short_number;
+
 /// How a column writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Notation {
@@ -30,22 +32,24 @@ pub(super) fn plain_number(cell: &str, notation: Notation) -> Option<f64> {
 }
 
 /// The plain number that `text` starts with, and its length.
-#[inline]
+#[inline(always)]
 pub(super) fn leading_number(text: &[u8], notation: Notation) -> Option<(f64, usize)> {
     // Signs fall at random, so the library's branches on them would often be mispredicted.
     let minus = usize::from(*text.first()? == b'-');
     let size = &text[minus..];
-    let (value, length): (f64, _) = match notation {
-        _ if matches!(size.first()?, b'-' | b'+') && minus == 1 => return None,
-        Notation::Comma => with_decimal_comma(size)?,
-        _ => fast_float2::parse_partial(size).ok()?,
+    let is_comma = notation == Notation::Comma;
+    let (value, length) = match short_number(size, if is_comma { b',' } else { b'.' }) {
+        Some(short) => short,
+        None if minus == 1 && matches!(size.first()?, b'-' | b'+') => return None,
+        None if is_comma => with_decimal_comma(size)?,
+        None => fast_float2::parse_partial(size).ok()?,
     };
     let value = f64::from_bits(value.to_bits() | (minus as u64) << 63);
     (notation != Notation::Unsettled || !size[..length].contains(&b'.'))
         .then_some((value, minus + length))
 }
 
-/// A short number such as `-1,5`. A window of fixed size is translated in a few vector steps.
+/// A number such as `1,5e-3`. A window of fixed size is translated in a few vector steps.
 fn with_decimal_comma(text: &[u8]) -> Option<(f64, usize)> {
     let mut window = text.first_chunk().copied().unwrap_or_else(|| {
         let mut padded = [0; 32];

@@ -64,7 +64,7 @@ impl Column {
 
     /// In a column of numbers, adds the one that `text` starts with if its length `fits`, and
     /// gives that length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_leading_number(
         &mut self,
         text: &[u8],

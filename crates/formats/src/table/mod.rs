@@ -17,6 +17,7 @@ mod plain;
 mod separator;
 #[cfg(feature = "xlsx")]
 mod sheet;
+mod short_number;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
