@@ -117,9 +117,6 @@ impl Target {
         if ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|name| path == Path::new(name)) {
             return Ok(Self::StandardOutput);
         }
-        if cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL") {
-            return Ok(Self::Stream);
-        }
         let (file, permissions) = match path.metadata() {
             Ok(about) if about.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
             // A name such as /dev/fd/3 may lead to a file, but stands for its open descriptor.
