@@ -106,8 +106,8 @@ fn real_steps(text: &str) -> (usize, usize) {
 fn unrecorded_iterations_are_cut_short_only_for_chains_that_agree() {
     let (burn_in, thinning) = real_steps("model { x ~ dt(0, 1, 3)  y ~ dt(x, 4, 9) }");
     assert!((100..1000).contains(&burn_in) && (5..50).contains(&thinning), "{burn_in} {thinning}");
-    let two_modes = "model { x ~ dnorm(0, 0.1)  y ~ dnorm(x * x, 10000) }";
-    assert_eq!(real_steps(two_modes), (2000, 100));
+    let many_modes = "model { x ~ dnorm(0, 1e-6)  y ~ dnorm(9 + sin(x), 1e8) }";
+    assert_eq!(real_steps(many_modes), (2000, 100));
 }
 
 #[test]
