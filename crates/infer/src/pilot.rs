@@ -11,12 +11,12 @@ use crate::explain::PlanReport;
 use crate::joint::{Form, Joint, Unknown};
 use crate::plan::{Plan, Updates};
 use crate::update::{Filter, Guesser, Single};
-use crate::warmup::{Tuned, Walker};
+use crate::warmup::{Patience, Tuned, Walker};
 use crate::{Failure, PlanKind, Rng, rules};
 
 /// With this few unknowns left, the collapsed plan has no rival worth a trial.
 const FEW: usize = 6;
-/// A plan that takes this many evaluations of the density for an effective draw is checked against the fallback.
+/// A plan that takes this many evaluations of the density for an effective draw is checked against others.
 const POOR: f64 = 400.0;
 const MOST_FOR_SECOND_OPINION: usize = 3000;
 const MOST_INDICATORS: usize = 12;
@@ -32,6 +32,20 @@ pub struct Pilot {
     /// `None` if nothing is left to sample.
     pub tuned: Option<Tuned>,
     pub is_proper: bool,
+}
+
+impl Pilot {
+    fn gave_up(&self) -> bool {
+        self.tuned.as_ref().is_some_and(|tuned| tuned.gave_up)
+    }
+
+    /// Whether it is much the cheaper, by a trial that was long enough to tell.
+    fn beats(&self, other: &Self) -> bool {
+        self.tuned.as_ref().zip(other.tuned.as_ref()).is_some_and(|(own, other)| {
+            3.0 * own.price < other.price
+                && 15.0 * own.window.autocorrelation < own.window.length as f64
+        })
+    }
 }
 
 pub struct Trials<'a> {
@@ -59,13 +73,8 @@ impl Trials<'_> {
         }
         // Slices need no one scale to fit the whole posterior, so they can win where gradients do badly.
         self.budget = 200.0 * tuned.price;
-        let price = tuned.price;
-        let is_better = |rival: &Tuned| {
-            3.0 * rival.price < price
-                && 15.0 * rival.window.autocorrelation < rival.window.length as f64
-        };
         match self.attempt(PlanKind::Fallback, whole)? {
-            Some(rival) if rival.tuned.as_ref().is_some_and(is_better) => return Ok(rival),
+            Some(rival) if rival.beats(&pilot) => return Ok(rival),
             Some(_) => self.reports.rotate_left(1),
             None => {}
         }
@@ -130,7 +139,7 @@ impl Trials<'_> {
     /// Conjugate sweeps are cheap to try, and when they mix well nothing that needs gradients can beat them.
     fn race(&mut self, summed: Joint, collapsed: Joint) -> Result<Pilot, Failure> {
         let is_collapsed = collapsed.dimension() < summed.dimension();
-        let Some(gibbs) = self.attempt(PlanKind::Gibbs, summed)? else {
+        let Some(mut gibbs) = optional(self.trial(PlanKind::Gibbs, summed, is_collapsed))? else {
             return self.run(PlanKind::Collapsed, collapsed);
         };
         let inputs: Vec<NodeId> = collapsed.unknowns.iter().flat_map(Unknown::inputs).collect();
@@ -138,10 +147,10 @@ impl Trials<'_> {
         // Evaluations for an effective draw, with a share of those that a trial would take.
         let evaluations = 6.0 + 0.6 * inputs.len().min(40) as f64;
         let least_price = evaluations * tape.with_lanes::<BATCH>().run_cost();
-        let (price, is_mixing) = gibbs
-            .tuned
-            .as_ref()
-            .map_or((0.0, true), |x| (x.price, x.window.autocorrelation < 10.0));
+        let verdict = |pilot: &Pilot| {
+            pilot.tuned.as_ref().map_or((0.0, true), |x| (x.price, x.window.autocorrelation < 10.0))
+        };
+        let (price, is_mixing) = verdict(&gibbs);
         if !is_collapsed || (is_mixing && price < least_price) {
             let verdict = if is_collapsed {
                 "not tried: it could not have been cheaper"
@@ -155,7 +164,12 @@ impl Trials<'_> {
             });
             return Ok(gibbs);
         }
-        let Some(rival) = self.attempt(PlanKind::Collapsed, collapsed)? else { return Ok(gibbs) };
+        let rival = self.attempt(PlanKind::Collapsed, collapsed)?;
+        if !rival.as_ref().is_some_and(|rival| rival.beats(&gibbs)) {
+            self.persevere(&mut gibbs, usize::from(rival.is_some()))?;
+        }
+        let Some(rival) = rival else { return Ok(gibbs) };
+        let (price, is_mixing) = verdict(&gibbs);
         // A chain stuck in a funnel looks efficient, so slow mixing counts against it beyond its price.
         let handicap = if is_mixing { 1.3 } else { 4.0 };
         let (rival_price, diverges) =
@@ -169,13 +183,43 @@ impl Trials<'_> {
 
     /// A trial of a plan that has a rival, and so may fail.
     fn attempt(&mut self, kind: PlanKind, joint: Joint) -> Result<Option<Pilot>, Failure> {
-        match self.run(kind, joint) {
-            Err(Failure::Model(_)) => Ok(None),
-            outcome => outcome.map(Some),
-        }
+        optional(self.run(kind, joint))
     }
 
+    /// A whole trial of a plan. The pull on each effect is no guide where the data only tell differences between
+    /// effects, so if rescaling them does badly they are tried as they are.
     pub fn run(&mut self, kind: PlanKind, joint: Joint) -> Result<Pilot, Failure> {
+        let may_rescale =
+            kind != PlanKind::Fallback && joint.dimension() <= MOST_FOR_SECOND_OPINION;
+        let centred = may_rescale.then(|| Joint { is_centred: true, ..joint.clone() });
+        let mut pilot = self.trial(kind, joint, may_rescale)?;
+        let price = pilot.tuned.as_ref().map_or(0.0, |tuned| tuned.price);
+        if let Some(centred) = centred
+            .filter(|_| pilot.plan.rescales && price > POOR * pilot.walker.sweep.leaper.cost())
+            && let Some(rival) = optional(self.trial(kind, centred, true))?
+        {
+            let wins = rival.beats(&pilot) && rival.tuned.iter().all(|x| x.window.divergences == 0);
+            self.reports.remove(usize::from(wins));
+            if wins {
+                return Ok(rival);
+            }
+        }
+        self.persevere(&mut pilot, 0)?;
+        Ok(pilot)
+    }
+
+    /// Finishes a trial that gave up. Its report is at this position.
+    fn persevere(&mut self, pilot: &mut Pilot, position: usize) -> Result<(), Failure> {
+        if pilot.gave_up() {
+            let tuned = pilot
+                .walker
+                .tune(Patience { budget: self.budget, ..Patience::ENDLESS }, self.cancel)?;
+            self.reports[position].price = Some(pilot.tuned.insert(tuned).price);
+        }
+        Ok(())
+    }
+
+    fn trial(&mut self, kind: PlanKind, joint: Joint, may_give_up: bool) -> Result<Pilot, Failure> {
         let updates = match kind {
             PlanKind::Auto | PlanKind::Collapsed => Updates::Gradient,
             PlanKind::Gibbs => Updates::Conjugate,
@@ -201,7 +245,10 @@ impl Trials<'_> {
             let given = self.inits.iter().map(Vec::as_slice).chain([&[][..]]);
             pilot.guessers = given.map(|given| pilot.plan.guesser(self.model, given)).collect();
             self.find_start(&mut pilot)?;
-            pilot.tuned = Some(pilot.walker.tune(self.budget, self.cancel)?);
+            let price =
+                if may_give_up { POOR * pilot.walker.sweep.leaper.cost() } else { f64::INFINITY };
+            pilot.tuned =
+                Some(pilot.walker.tune(Patience { budget: self.budget, price }, self.cancel)?);
         }
         self.reports.insert(
             0,
@@ -223,5 +270,13 @@ impl Trials<'_> {
         };
         let message = "the data have probability zero under the model, whatever the unknowns are";
         searched.unwrap_or_else(|| Diagnostic::new(message).into())
+    }
+}
+
+/// `None` if the model defeated the trial.
+fn optional(outcome: Result<Pilot, Failure>) -> Result<Option<Pilot>, Failure> {
+    match outcome {
+        Err(Failure::Model(_)) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }

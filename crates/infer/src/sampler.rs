@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::explain::{PlanReport, explain};
 use crate::pilot::{Pilot, Trials};
 use crate::update::Smooth;
-use crate::warmup::{Tuned, Walker, check};
+use crate::warmup::{Patience, Tuned, Walker, check};
 use crate::{Chain, ChainState, Explanation, Marginal, Recorder, Rng};
 
 /// Chains need only a few of the pilot's states, and past this many numbers in each, only a few are kept.
@@ -244,7 +244,7 @@ impl Sampler {
                 // Coordinates that suit the pilot's mode may be all that holds the walker here.
                 walker.approach(true);
                 walker.disperse();
-                let own = walker.tune(f64::INFINITY, cancel)?;
+                let own = walker.tune(Patience::ENDLESS, cancel)?;
                 if own.ln_mass > tuned.ln_mass - 1.5 - spread {
                     return Ok(own.window.autocorrelation);
                 }

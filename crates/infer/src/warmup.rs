@@ -10,6 +10,7 @@ use crate::{Failure, Rng};
 /// How far from their centres successive guesses may lie. Narrow ones avoid overflow, and wide ones find other modes.
 const REACHES: [f64; 8] = [1.0, 0.1, 20.0, 1.0, 0.01, 3.0, 1e-4, 100.0];
 const ASTRONOMICAL: f64 = 1e9;
+const SHORTEST_TO_GIVE_UP: usize = 80;
 const LONGEST_WINDOW: usize = 1280;
 /// The states kept from a window, to learn from.
 const KEPT: std::ops::RangeInclusive<usize> = 32..=64;
@@ -44,6 +45,21 @@ pub struct Tuned {
     pub sweeps: usize,
     /// The log mass of the mode, up to a constant.
     pub ln_mass: f64,
+    /// Whether it stopped early, at a price beyond its patience.
+    pub gave_up: bool,
+}
+
+/// When tuning stops short.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// The counted work after which it stops lengthening its windows.
+    pub budget: f64,
+    /// The price of an effective draw beyond which it gives up on a chain that is not mixing.
+    pub price: f64,
+}
+
+impl Patience {
+    pub const ENDLESS: Self = Self { budget: f64::INFINITY, price: f64::INFINITY };
 }
 
 pub fn check(cancel: &AtomicBool) -> Result<(), Failure> {
@@ -110,7 +126,13 @@ impl Walker {
         for _ in 0..if is_mixed { 3 } else { 1 } {
             for update in sweep.updates_mut() {
                 match update {
-                    Update::Smooth(smooth) => smooth.approach(state, relearns, rng),
+                    Update::Smooth(smooth) => {
+                        smooth.approach(state, relearns, rng);
+                        // Given effects that sit at their mode, their variance would be drawn far too small.
+                        if is_mixed {
+                            smooth.disperse(state, rng);
+                        }
+                    }
                     Update::Gibbs(gibbs) => gibbs.step(state, rng.next_u64()),
                     Update::Single(single) => {
                         (0..3).for_each(|_| single.step(state, relearns, rng))
@@ -207,7 +229,8 @@ impl Walker {
     }
 
     /// Learns from ever longer windows until one has mixed and the next gains little, then sets the schedule.
-    pub fn tune(&mut self, budget: f64, cancel: &AtomicBool) -> Result<Tuned, Failure> {
+    pub fn tune(&mut self, patience: Patience, cancel: &AtomicBool) -> Result<Tuned, Failure> {
+        let budget = patience.budget;
         self.sweep.schedule = Schedule::LOCAL;
         let (mut length, mut sweeps, mut earlier_cost) = (20, 0, f64::INFINITY);
         for windows in 1.. {
@@ -221,6 +244,13 @@ impl Walker {
                 // The coordinates have changed, and the heights with them.
                 window.height = self.heights(&window.states);
                 return Ok(self.tuned(window, price, sweeps));
+            }
+            let price = window.cost * window.autocorrelation;
+            if length >= SHORTEST_TO_GIVE_UP
+                && 6.0 * window.autocorrelation > length as f64
+                && price > patience.price
+            {
+                return Ok(Tuned { gave_up: true, ..self.tuned(window, price, sweeps) });
             }
             let has_settled =
                 window.cost > 0.6 * earlier_cost && length as f64 >= 12.0 * window.autocorrelation;
@@ -240,6 +270,6 @@ impl Walker {
 
     fn tuned(&mut self, window: Window, price: f64, sweeps: usize) -> Tuned {
         self.sweep.release();
-        Tuned { ln_mass: window.height.0 + self.ln_volume(), window, price, sweeps }
+        Tuned { ln_mass: window.height.0 + self.ln_volume(), window, price, sweeps, gave_up: false }
     }
 }

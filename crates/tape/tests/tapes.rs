@@ -166,6 +166,21 @@ fn values_gradients_batches_and_substitution_agree_with_arithmetic() {
 }
 
 #[test]
+fn definitions_hold_inside_what_a_logarithm_opens() {
+    let mut graph = Graph::default();
+    let [x, y, u, v] = [(); 4].map(|()| graph.input(Range::REAL));
+    let [scale, share] =
+        [(Unary::Exp, y), (Unary::Ilogit, u)].map(|(link, x)| graph.unary(link, x.into()));
+    let definitions = [(x, graph.multiply(scale, share)), (u, Value::from(v) * 2.0)];
+    let total = graph.ln(x.into());
+    let definition = |node| definitions.iter().find(|x| x.0 == node).map(|x| x.1);
+    let bound = Bound::new(&mut graph, &[total], definition);
+    let mut machine = Machine::new(&graph, bound, &[], |input| input.index() - 1);
+    machine.load(&[9.0, 0.5, 9.0, 0.3]);
+    assert_close(machine.output(0), 0.5 - (-0.6f64).exp().ln_1p(), 1e-12);
+}
+
+#[test]
 fn a_link_under_a_logarithm_stays_finite_in_its_tail() {
     let mut graph = Graph::default();
     let x = Value::from(graph.input(Range::REAL));

@@ -171,7 +171,7 @@ impl Assembly<'_> {
             }
         }
         let likelihood = graph.flat_sum(terms);
-        let depends = graph.dependents(targets.iter().copied());
+        let depends = graph.dependents(targets.iter().chain(&found.bounded).copied());
         let is_prior = graph.dependents(scales.into_iter().filter(|&node| node != NodeId::ONE));
         let own = |term: &Value| depends[term.node.index()] && !is_prior[term.node.index()];
         graph.sum(atoms(graph, likelihood).into_iter().filter(own))

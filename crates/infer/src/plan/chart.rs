@@ -49,7 +49,9 @@ impl Chart {
             Self { variables, plain, effects, bends: Vec::new(), replacements: HashMap::default() };
         // Other updates hold the effects' coordinates still, which a conjugate draw of a parent does not.
         if draws().next().is_none() {
-            chart.rescale(model, joint, divisions, &mut layout);
+            if !joint.is_centred {
+                chart.rescale(model, joint, divisions, &mut layout);
+            }
             chart.bend(model.parts().0, divisions, &mut layout);
         }
         (chart, layout)
@@ -64,7 +66,7 @@ impl Chart {
     ) {
         self.effects = divisions
             .iter()
-            .map(|division| Effects::find(model, joint, &division.smooth))
+            .map(|division| Effects::find(model, joint, &division.smooth, &self.plain))
             .collect();
         self.replacements =
             self.each_effect().map(|effect| (effect.input, effect.standard)).collect();
@@ -85,11 +87,10 @@ impl Chart {
             graph.reachable(self.effects.iter().flat_map(|x| &x.factors).map(|&x| x.into()));
         let is_bent = |x: &&Unknown| {
             let is_bounded = !self.plain[&x.first].definitions.is_empty();
-            is_smooth[x.first.index()]
-                && (is_bounded
-                    || is_factor[x.first.index()] && !self.replacements.contains_key(&x.first))
+            is_smooth[x.first.index()] && (is_bounded || is_factor[x.first.index()])
         };
         let inputs = top_level.filter(is_bent).flat_map(|x| &self.plain[&x.first].inputs);
+        let inputs = inputs.filter(|input| !self.replacements.contains_key(input));
         for plain in Vec::from_iter(inputs.copied().take(MOST_BENT)) {
             let bend = self.bends.push_mut(Bend::new(graph, plain));
             // A guess of the plain coordinate lands in the bent one's slot, and is converted there.

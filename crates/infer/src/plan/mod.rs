@@ -11,7 +11,6 @@ mod division;
 pub mod effects;
 mod gibbs;
 mod layout;
-mod products;
 mod stages;
 mod start;
 
@@ -52,6 +51,7 @@ pub struct Plan {
     inverses: Vec<(NodeId, Value)>,
     /// The coordinates that updates move.
     pub coordinates: Vec<NodeId>,
+    pub rescales: bool,
     reach: NodeId,
 }
 
@@ -93,6 +93,7 @@ impl Plan {
                 .map(|(input, inverse)| (input, originals.apply(graph, inverse)))
                 .collect(),
             coordinates: chart.moved(&joint.unknowns),
+            rescales: chart.effects.iter().any(|found| !found.effects.is_empty()),
             claims: std::mem::take(&mut joint.claims),
             layout,
             substitution,

@@ -79,10 +79,10 @@ fn spare_parents_of_effects(
 ) {
     let (graph, nodes) = (model.graph(), model.nodes());
     let mut is_parent = vec![false; graph.size()];
-    let mut is_gaussian = vec![false; graph.size()];
-    gaussians.iter().for_each(|unknown| is_gaussian[unknown.first.index()] = true);
+    let mut is_exact = vec![false; graph.size()];
+    gaussians.iter().chain(&*conjugates).for_each(|unknown| is_exact[unknown.first.index()] = true);
     for unknown in joint.unknowns.iter().rev() {
-        if (!is_gaussian[unknown.first.index()] || is_parent[unknown.first.index()])
+        if (!is_exact[unknown.first.index()] || is_parent[unknown.first.index()])
             && is_effect(model, unknown)
         {
             nodes

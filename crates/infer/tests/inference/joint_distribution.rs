@@ -143,6 +143,17 @@ cases! {
     moving_limits: Nuts, "NUTS",
         "top ~ dgamma(3, 1); x ~ dunif(0, top); z ~ dnorm(0, 1) T(-x, ); y[1] ~ dnorm(x, 2); y[2] ~ dnorm(z, 1)",
         ["top", "x", "z"], ("dgamma(3, 1)", "dgamma(4.2, 1)");
+    a_share_of_a_moving_limit: Auto, "NUTS",
+        "top ~ dunif(0, 1); x ~ dunif(0, top); y[1] ~ dbin(top, 10); y[2] ~ dbin(x, 10)",
+        ["top", "x", "x / top"], ("dbin(x, 10)", "dbin(x^1.4, 10)");
+    bounded_effects: Nuts, "NUTS",
+        "sigma ~ dunif(0.1, 1); k ~ dgamma(4, 1)
+         for (j in 1:4) { p[j] ~ dnorm(0.6, sigma^-2) T(0, 1); w[j] ~ dgamma(k, k); y[j] ~ dpois(12 * p[j] * w[j]) }",
+        ["sigma", "k", "p[1]", "w[2]"], ("dgamma(4, 1)", "dgamma(5.5, 1)");
+    steps_of_a_nonlinear_series: Auto, "NUTS",
+        "sigma ~ dunif(0, 0.3); noise ~ dunif(0, 2); n[1] <- 10
+         for (t in 1:6) { growth[t] ~ dnorm(1, sigma^-2); n[t + 1] <- n[t] * growth[t]; y[t] ~ dnorm(n[t + 1], noise^-2) }",
+        ["sigma", "noise", "growth[3]", "n[7]"], ("dunif(0, 2)", "dunif(0, 3.5)");
     series_of_innovations: Collapsed, "Gaussian block",
         "drift ~ dnorm(0, 4); tau ~ dgamma(4, 2); x[1] ~ dnorm(0, 1); for (t in 2:12) { e[t] ~ dnorm(0, tau); x[t] <- 0.9 * x[t - 1] + drift + e[t] }
          for (t in 1:12) { y[t] ~ dnorm(x[t], 2) }",

@@ -57,7 +57,12 @@ impl Rewriter {
                 match rule(node) {
                     Rule::Keep => self.unchanged[node.index()] = true,
                     Rule::Replace(other) if self.is_done(other.node) => {
-                        self.changed.insert(node, self.result(graph, other));
+                        let result = self.result(graph, other);
+                        self.changed.insert(node, result);
+                        // A simplification can open a kept node to any depth, and so read what is replaced under it.
+                        if let Some(aliases) = &mut self.aliases {
+                            aliases.insert(node, graph.node_for(result));
+                        }
                     }
                     Rule::Replace(other) => self.pending.push(other.node),
                     Rule::Descend => self.descend(graph, node),

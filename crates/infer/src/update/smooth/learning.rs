@@ -12,6 +12,8 @@ use crate::update::{gathered, scatter};
 
 /// The states at which the curvature is averaged.
 const CURVATURE_STATES: usize = 10;
+/// A climb that loses this much log mass has left the posterior behind.
+const NECK: f64 = 5.0;
 const FEWEST_FOR_WARPS: usize = 30;
 
 impl Smooth {
@@ -33,11 +35,13 @@ impl Smooth {
         } else {
             self.tuning.height + 0.4 * self.slots.len() as f64
         };
+        let (mut heaviest, mut unmeasured) = (None, 0.0);
         for round in 1..=12u32 {
             if relearns && (self.slots.len() < 50 || round.is_power_of_two()) {
-                let states = std::slice::from_mut(state);
-                self.rescaler.iter_mut().for_each(|rescaler| rescaler.refit(states, rng));
-                self.measure(&[state]);
+                unmeasured = 0.0;
+                if !self.relearn(state, &mut heaviest, rng) {
+                    break;
+                }
             }
             self.target.machine.load(state);
             self.current.x = gathered(state, &self.slots);
@@ -45,11 +49,40 @@ impl Smooth {
             let gain = Climb { steps, enough, ceiling, held: None }
                 .run(&mut self.target, &mut self.current);
             scatter(&self.current.x, &self.slots, state);
+            unmeasured += gain;
             if gain.is_nan() || gain < 5.0 * enough || self.target.machine.work() > limit {
                 break;
             }
         }
+        if relearns && unmeasured > NECK + self.slots.len() as f64 {
+            self.relearn(state, &mut heaviest, rng);
+        }
         self.current.log_density = f64::NAN;
+    }
+
+    /// Fits the tuning to a point of a climb, and says whether to go on. Down a funnel's neck the density rises
+    /// without end but the mass around the point falls, and the state then goes back to where that was heaviest.
+    fn relearn(
+        &mut self,
+        state: &mut Vec<f64>,
+        heaviest: &mut Option<(f64, Vec<f64>)>,
+        rng: &mut Rng,
+    ) -> bool {
+        let states = std::slice::from_mut(state);
+        self.rescaler.iter_mut().for_each(|rescaler| rescaler.refit(states, rng));
+        self.measure(&[state]);
+        self.visit(state);
+        let ln_mass = self.current.log_density + self.ln_volume();
+        match heaviest {
+            Some((most, earlier)) if ln_mass < *most - NECK => {
+                state.clone_from(earlier);
+                self.measure(&[state]);
+                return false;
+            }
+            Some((most, _)) if ln_mass <= *most => {}
+            _ => *heaviest = Some((ln_mass, state.clone())),
+        }
+        true
     }
 
     /// Steps off a mode into the bulk: from the very top of a large block, every trajectory would be rejected.
