@@ -53,7 +53,7 @@ impl Chain {
     pub fn step(&mut self) {
         self.iterations += 1;
         let key = self.key();
-        let Walker { sweep, state, rng } = &mut self.walker;
+        let Walker { sweep, state, rng, .. } = &mut self.walker;
         self.divergences += u64::from(sweep.draw(state, self.iterations, key, rng));
     }
 
@@ -74,7 +74,8 @@ impl Chain {
 
     /// The chain as plain data.
     pub fn save(&self) -> ChainState {
-        let Self { walker: Walker { sweep, state, rng }, stream, iterations, divergences } = self;
+        let Self { walker: Walker { sweep, state, rng, .. }, stream, iterations, divergences } =
+            self;
         let (state, tuning, rng) = (state.clone(), sweep.tuning(), rng.clone());
         ChainState {
             state,

@@ -231,8 +231,12 @@ impl Trials<'_> {
             return Err(self.blame_discrete());
         }
         let (plan, sweep) = Plan::new(self.model, joint, updates)?;
-        let walker =
-            Walker { state: vec![0.0; sweep.size], sweep, rng: Rng::seed_from_u64(self.seed) };
+        let walker = Walker {
+            state: vec![0.0; sweep.size],
+            sweep,
+            rng: Rng::seed_from_u64(self.seed),
+            scout: None,
+        };
         let mut pilot = Pilot {
             plan,
             walker,
@@ -245,6 +249,8 @@ impl Trials<'_> {
             let given = self.inits.iter().map(Vec::as_slice).chain([&[][..]]);
             pilot.guessers = given.map(|given| pilot.plan.guesser(self.model, given)).collect();
             self.find_start(&mut pilot)?;
+            let is_scouted = pilot.plan.is_mixture && pilot.walker.sweep.leaper.is_allowed;
+            pilot.walker.scout = pilot.guessers.last().filter(|_| is_scouted).cloned();
             let price =
                 if may_give_up { POOR * pilot.walker.sweep.leaper.cost() } else { f64::INFINITY };
             pilot.tuned =

@@ -18,6 +18,7 @@ const LONGEST_TIME_ABREAST: f64 = 4.0;
 const FEW_DIMENSIONS: usize = 8;
 /// Beyond this, a proposal could not be fitted to what a survey finds.
 const MOST_SURVEYED: usize = 20;
+const SCOUTING_REACHES: [f64; 8] = [1.0, 3.0, 1.0, 20.0, 1.0, 3.0, 1.0, 20.0];
 
 /// The steps for each draw that make an effective draw cheapest, given a step's cost and its autocorrelation time.
 fn best_steps(cost: f64, time: f64, drawn_back: usize) -> f64 {
@@ -89,7 +90,7 @@ impl Walker {
         local_price: f64,
         most_needed: Option<f64>,
     ) -> Option<f64> {
-        let Self { sweep, rng, .. } = self;
+        let Self { sweep, rng, scout, state } = self;
         if !sweep.leaper.is_allowed {
             return None;
         }
@@ -111,7 +112,15 @@ impl Walker {
             dimension <= MOST_SURVEYED && most_needed.is_none_or(|most| needed <= most);
         if let Some(smooth) = Stage::only_block(stages).filter(|_| is_surveyed) {
             let quarry = Quarry { ridges: dimension <= FEW_DIMENSIONS, modes: !*sorts };
-            let outposts = smooth.survey(&window.states[0], quarry);
+            let mut guesses = Vec::new();
+            if let Some(scout) = scout.as_mut().filter(|_| smooth.is_cheap()) {
+                for reach in SCOUTING_REACHES {
+                    let guess = guesses.push_mut(state.clone());
+                    scout.guess(guess, reach, rng);
+                    smooth.adopt_guess(guess);
+                }
+            }
+            let outposts = smooth.survey(&window.states[0], &guesses, quarry);
             coverage = leaper.extend(outposts, &mut lessons, rng).unwrap_or(coverage);
         }
         let Coverage { needed, is_vital, modes } = coverage;

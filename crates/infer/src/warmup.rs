@@ -22,6 +22,8 @@ pub struct Walker {
     pub sweep: Sweep,
     pub state: Vec<f64>,
     pub rng: Rng,
+    /// For a mixture, whose modes can differ in many coordinates at once, guesses from which to look for them.
+    pub scout: Option<Guesser>,
 }
 
 /// What a run of local sweeps showed.
@@ -121,7 +123,7 @@ impl Walker {
     /// Climbs from a possible state to the posterior's neighbourhood, and returns the log density there.
     pub fn approach(&mut self, relearns: bool) -> f64 {
         let is_mixed = self.sweep.updates().any(|update| !matches!(update, Update::Smooth(_)));
-        let Self { sweep, state, rng } = self;
+        let Self { sweep, state, rng, .. } = self;
         sweep.filter.iter().for_each(|filter| filter.forget(state));
         for _ in 0..if is_mixed { 3 } else { 1 } {
             for update in sweep.updates_mut() {

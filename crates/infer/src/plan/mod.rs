@@ -52,6 +52,7 @@ pub struct Plan {
     /// The coordinates that updates move.
     pub coordinates: Vec<NodeId>,
     pub rescales: bool,
+    pub is_mixture: bool,
     reach: NodeId,
 }
 
@@ -95,6 +96,7 @@ impl Plan {
             coordinates: chart.moved(&joint.unknowns),
             rescales: chart.effects.iter().any(|found| !found.effects.is_empty()),
             claims: std::mem::take(&mut joint.claims),
+            is_mixture,
             layout,
             substitution,
             terms,

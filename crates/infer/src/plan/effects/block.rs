@@ -23,6 +23,7 @@ fn spread<'a>(model: &'a Model, unknown: &Unknown) -> Option<&'a [Value]> {
     let (size, parameters) = (nodes.values(node).len(), nodes.parameters(node));
     let is_free = unknown.form == Form::Real
         && model.graph().range(unknown.first.into()) == Range::REAL
+        && nodes.limits(node).is_none()
         && nodes.owner(unknown.first).is_some();
     match node.law {
         _ if !is_free => None,

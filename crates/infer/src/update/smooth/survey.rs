@@ -12,7 +12,7 @@ use crate::update::climb::Climb;
 use crate::update::leap::{Ground, Outpost};
 use crate::update::metric::Metric;
 use crate::update::nuts::Point;
-use crate::update::scatter;
+use crate::update::{gathered, scatter};
 
 /// The first distance in standard deviations, and its growth while the path is shallow and once it is deep.
 const FIRST_DISTANCE: f64 = 3.0;
@@ -44,22 +44,27 @@ struct Survey<'a> {
     /// It gives the fixed inputs.
     state: Vec<f64>,
     top: f64,
-    is_cheap: bool,
     /// Each is surveyed from in turn.
     modes: Vec<(Vec<f64>, Arc<Metric>)>,
     found: Vec<Outpost>,
 }
 
 impl Smooth {
-    /// Gaussians around what was found.
-    pub fn survey(&mut self, state: &[f64], quarry: Quarry) -> Vec<Outpost> {
+    /// Whether the density is cheap enough to be searched far and wide.
+    pub fn is_cheap(&self) -> bool {
+        self.target.machine.run_cost() * (self.slots.len() as f64) < CHEAP
+    }
+
+    /// Gaussians around what was found, from the state's mode and by climbing from the guesses.
+    pub fn survey(&mut self, state: &[f64], guesses: &[Vec<f64>], quarry: Quarry) -> Vec<Outpost> {
         let (size, curvature) = (self.slots.len(), self.curvature.clone());
         let modes = vec![(self.tuning.centre.clone(), self.target.metric.clone())];
         let (state, top) = (state.to_vec(), self.tuning.height + 0.5 * size as f64);
         self.target.machine.load(&state);
-        let is_cheap = self.target.machine.run_cost() * (size as f64) < CHEAP;
-        let mut survey =
-            Survey { block: self, quarry, state, top, is_cheap, modes, found: Vec::new() };
+        let mut survey = Survey { block: self, quarry, state, top, modes, found: Vec::new() };
+        for guess in guesses.iter().filter(|_| quarry.modes) {
+            survey.summit(Point { x: gathered(guess, &survey.block.slots), ..Point::new(size) });
+        }
         for mode in 0..MOST_MODES {
             let Some((centre, metric)) = survey.modes.get(mode).cloned() else { break };
             for (held, direction) in (0..size).flat_map(|held| [(held, -1.0), (held, 1.0)]) {
@@ -113,7 +118,7 @@ impl Survey<'_> {
             }
             was_rising = is_rising;
             let is_flattening = is_rising || steepness < 0.9 * earlier_steepness;
-            let is_within_reach = self.is_cheap && distance * spread < reach;
+            let is_within_reach = self.block.is_cheap() && distance * spread < reach;
             if !is_within_reach && fall > if is_flattening { BOTTOMLESS } else { DEEP } {
                 break;
             }
