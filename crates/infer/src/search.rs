@@ -7,6 +7,9 @@ use crate::Failure;
 use crate::pilot::{Pilot, Trials};
 use crate::update::Update;
 
+/// With a longer state, the search for a possible one ends after a few attempts.
+const DEAR_TO_REPAIR: usize = 300;
+
 impl Trials<'_> {
     /// Climbs from several guesses, and keeps the mode with most mass, so that a minor mode does not set the tuning.
     pub fn find_start(&mut self, pilot: &mut Pilot) -> Result<(), Failure> {
@@ -30,7 +33,7 @@ impl Trials<'_> {
                 || walker.repair(&mut pilot.repairs, self.cancel)?
                 || (attempt > 0 && walker.guess(free, attempt));
             if !is_possible {
-                if attempt >= 2 && best.is_none() {
+                if attempt >= 2 && best.is_none() && walker.state.len() > DEAR_TO_REPAIR {
                     break;
                 }
                 continue;

@@ -5,6 +5,9 @@ use gibbous_syntax::Span;
 use gibbous_tape::{Graph, NodeId, Symbol, Symbols, Value, split_parameters};
 use smallvec::SmallVec;
 
+/// The logarithm of the least probability that the limits of a truncation may leave.
+const LEAST_LN_MASS: f64 = -1e14;
+
 use crate::variates;
 
 /// How a node enters the joint density.
@@ -226,13 +229,13 @@ impl Nodes {
         let Some((lower, upper)) = self.limits(node) else { return density.value };
         let (lower, upper) = (symbols.of(lower), symbols.of(upper));
         let guards = [x[0] - lower, upper - x[0]].map(|room| room.apply(Unary::RequireNonNegative));
-        Symbol::sum(&[
-            density,
-            guards[0],
-            guards[1],
-            -family.ln_interval(lower, upper, &parameters),
-        ])
-        .value
+        let ln_mass = family.ln_interval(lower, upper, &parameters);
+        let truncated = Symbol::sum(&[density, guards[0], guards[1], -ln_mass]).value;
+        // So far out, the density and the mass cancel to nothing but rounding errors, which could pass for a mode.
+        let ln_mass = ln_mass.value;
+        drop((x, parameters));
+        let excess = graph.max(-ln_mass + LEAST_LN_MASS, Value::ZERO);
+        graph.subtract(truncated, excess)
     }
 
     /// A fresh draw from a node's law, given its parents. `None` if the law is not a distribution.

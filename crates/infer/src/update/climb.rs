@@ -7,6 +7,7 @@ use gibbous_math::{axpy, dot};
 use super::nuts::{Point, Target};
 
 const MEMORY: usize = 8;
+const WINDFALL: f64 = 100.0;
 
 pub struct Climb {
     pub steps: usize,
@@ -51,11 +52,13 @@ impl Climb {
                 break;
             }
             // Asking for a fair share of the promised gain keeps a step from landing on some distant plateau.
+            // Far more than was promised comes of an overflow.
             let gains = |&length: &f64| {
                 trial.x.copy_from_slice(&point.x);
                 target.advance(length, &direction, &mut trial.x);
                 evaluate(target, &mut trial);
-                trial.log_density >= point.log_density + 0.1 * length * slope
+                let (gain, promise) = (trial.log_density - point.log_density, length * slope);
+                (0.1 * promise..WINDFALL * (1.0 + promise)).contains(&gain)
                     && trial.gradient.iter().all(|x| x.is_finite())
             };
             let Some(mut length) = (0..40).map(|attempt| 0.3f64.powi(attempt)).find(gains) else {

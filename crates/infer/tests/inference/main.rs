@@ -6,4 +6,5 @@ mod far_parts;
 mod harness;
 mod joint_distribution;
 mod plans;
+mod random_formulas;
 mod random_models;
