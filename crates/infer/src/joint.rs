@@ -80,8 +80,8 @@ pub struct Joint {
     pub claims: Vec<Claim>,
     /// Whether the density is normalised, so that integrating everything out leaves the evidence.
     pub is_proper: bool,
-    /// Whether random effects keep their own coordinates.
-    pub is_centred: bool,
+    /// Whether random effects are rescaled by pulls on their linear predictors.
+    pub pulls_predictors: bool,
 }
 
 /// Marks everything that a value reads.
@@ -130,7 +130,7 @@ impl Joint {
             filter: vec![],
             claims,
             is_proper: true,
-            is_centred: false,
+            pulls_predictors: false,
         };
         let mut is_read = vec![false; graph.size()];
         let mut is_needed = vec![false; nodes.list().len()];

@@ -16,8 +16,12 @@ use crate::{Failure, PlanKind, Rng, rules};
 
 /// With this few unknowns left, the collapsed plan has no rival worth a trial.
 const FEW: usize = 6;
-/// A plan that takes this many evaluations of the density for an effective draw is checked against others.
+/// A plan that takes this many evaluations of the density for an effective draw is checked against the fallback,
 const POOR: f64 = 400.0;
+/// and one that takes this many, against other coordinates for its effects.
+const MIDDLING: f64 = 150.0;
+/// A second opinion must be this many times cheaper.
+const MARGIN: f64 = 3.0;
 const MOST_FOR_SECOND_OPINION: usize = 3000;
 const MOST_INDICATORS: usize = 12;
 
@@ -42,7 +46,7 @@ impl Pilot {
     /// Whether it is much the cheaper, by a trial that was long enough to tell.
     fn beats(&self, other: &Self) -> bool {
         self.tuned.as_ref().zip(other.tuned.as_ref()).is_some_and(|(own, other)| {
-            3.0 * own.price < other.price
+            MARGIN * own.price < other.price
                 && 15.0 * own.window.autocorrelation < own.window.length as f64
         })
     }
@@ -73,7 +77,7 @@ impl Trials<'_> {
         }
         // Slices need no one scale to fit the whole posterior, so they can win where gradients do badly.
         self.budget = 200.0 * tuned.price;
-        match self.attempt(PlanKind::Fallback, whole)? {
+        match optional(self.trial(PlanKind::Fallback, whole, &|_| tuned.price / MARGIN))? {
             Some(rival) if rival.beats(&pilot) => return Ok(rival),
             Some(_) => self.reports.rotate_left(1),
             None => {}
@@ -139,7 +143,9 @@ impl Trials<'_> {
     /// Conjugate sweeps are cheap to try, and when they mix well nothing that needs gradients can beat them.
     fn race(&mut self, summed: Joint, collapsed: Joint) -> Result<Pilot, Failure> {
         let is_collapsed = collapsed.dimension() < summed.dimension();
-        let Some(mut gibbs) = optional(self.trial(PlanKind::Gibbs, summed, is_collapsed))? else {
+        let Some(mut gibbs) =
+            optional(self.trial(PlanKind::Gibbs, summed, &poor_if(is_collapsed)))?
+        else {
             return self.run(PlanKind::Collapsed, collapsed);
         };
         let inputs: Vec<NodeId> = collapsed.unknowns.iter().flat_map(Unknown::inputs).collect();
@@ -187,16 +193,16 @@ impl Trials<'_> {
     }
 
     /// A whole trial of a plan. The pull on each effect is no guide where the data only tell differences between
-    /// effects, so if rescaling them does badly they are tried as they are.
+    /// effects, so if that does badly, pulls on the linear predictors are tried.
     pub fn run(&mut self, kind: PlanKind, joint: Joint) -> Result<Pilot, Failure> {
         let may_rescale =
             kind != PlanKind::Fallback && joint.dimension() <= MOST_FOR_SECOND_OPINION;
-        let centred = may_rescale.then(|| Joint { is_centred: true, ..joint.clone() });
-        let mut pilot = self.trial(kind, joint, may_rescale)?;
+        let linked = may_rescale.then(|| Joint { pulls_predictors: true, ..joint.clone() });
+        let mut pilot = self.trial(kind, joint, &poor_if(may_rescale))?;
         let price = pilot.tuned.as_ref().map_or(0.0, |tuned| tuned.price);
-        if let Some(centred) = centred
-            .filter(|_| pilot.plan.rescales && price > POOR * pilot.walker.sweep.leaper.cost())
-            && let Some(rival) = optional(self.trial(kind, centred, true))?
+        if let Some(linked) = linked
+            .filter(|_| pilot.plan.rescales && price > MIDDLING * pilot.walker.sweep.leaper.cost())
+            && let Some(rival) = optional(self.trial(kind, linked, &|_| price / MARGIN))?
         {
             let wins = rival.beats(&pilot) && rival.tuned.iter().all(|x| x.window.divergences == 0);
             self.reports.remove(usize::from(wins));
@@ -219,7 +225,13 @@ impl Trials<'_> {
         Ok(())
     }
 
-    fn trial(&mut self, kind: PlanKind, joint: Joint, may_give_up: bool) -> Result<Pilot, Failure> {
+    /// `patience` gives the price at which it gives up, from the cost of the density.
+    fn trial(
+        &mut self,
+        kind: PlanKind,
+        joint: Joint,
+        patience: &dyn Fn(f64) -> f64,
+    ) -> Result<Pilot, Failure> {
         let updates = match kind {
             PlanKind::Auto | PlanKind::Collapsed => Updates::Gradient,
             PlanKind::Gibbs => Updates::Conjugate,
@@ -251,8 +263,7 @@ impl Trials<'_> {
             self.find_start(&mut pilot)?;
             let is_scouted = pilot.plan.is_mixture && pilot.walker.sweep.leaper.is_allowed;
             pilot.walker.scout = pilot.guessers.last().filter(|_| is_scouted).cloned();
-            let price =
-                if may_give_up { POOR * pilot.walker.sweep.leaper.cost() } else { f64::INFINITY };
+            let price = patience(pilot.walker.sweep.leaper.cost());
             pilot.tuned =
                 Some(pilot.walker.tune(Patience { budget: self.budget, price }, self.cancel)?);
         }
@@ -277,6 +288,11 @@ impl Trials<'_> {
         let message = "the data have probability zero under the model, whatever the unknowns are";
         searched.unwrap_or_else(|| Diagnostic::new(message).into())
     }
+}
+
+/// The patience of a trial that may have a rival.
+fn poor_if(has_rival: bool) -> impl Fn(f64) -> f64 {
+    move |cost| if has_rival { POOR * cost } else { f64::INFINITY }
 }
 
 /// `None` if the model defeated the trial.

@@ -232,9 +232,10 @@ impl Walker {
 
     /// Learns from ever longer windows until one has mixed and the next gains little, then sets the schedule.
     pub fn tune(&mut self, patience: Patience, cancel: &AtomicBool) -> Result<Tuned, Failure> {
-        let budget = patience.budget;
+        let Patience { budget, .. } = patience;
         self.sweep.schedule = Schedule::LOCAL;
         let (mut length, mut sweeps, mut earlier_cost) = (20, 0, f64::INFINITY);
+        let mut is_promising = true;
         for windows in 1.. {
             let mut window = self.window(8, length, true, cancel)?;
             sweeps += 8 + length;
@@ -248,9 +249,10 @@ impl Walker {
                 return Ok(self.tuned(window, price, sweeps));
             }
             let price = window.cost * window.autocorrelation;
+            is_promising = price < patience.price;
             if length >= SHORTEST_TO_GIVE_UP
                 && 6.0 * window.autocorrelation > length as f64
-                && price > patience.price
+                && !is_promising
             {
                 return Ok(Tuned { gave_up: true, ..self.tuned(window, price, sweeps) });
             }
@@ -262,8 +264,11 @@ impl Walker {
             (length, earlier_cost) = (2 * length, window.cost);
         }
         // A trial with a budget has a rival to beat, and uses what is left of it to measure itself well.
-        let affordable =
-            if budget.is_finite() { (budget / earlier_cost.min(budget)) as usize } else { 0 };
+        let affordable = if budget.is_finite() && is_promising {
+            (budget / earlier_cost.min(budget)) as usize
+        } else {
+            0
+        };
         let length = length.clamp(64, 400).max(affordable.min(5000));
         let window = self.window(12, length, true, cancel)?;
         let price = self.schedule(&window);

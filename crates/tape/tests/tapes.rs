@@ -181,6 +181,27 @@ fn definitions_hold_inside_what_a_logarithm_opens() {
 }
 
 #[test]
+fn a_line_times_its_own_step_has_no_jump() {
+    let mut graph = Graph::default();
+    let [knot, slope] = [(); 2].map(|()| Value::from(graph.input(Range::REAL)));
+    let [after, before, other] =
+        [-knot + 3.0, knot - 3.0, -knot + 4.0].map(|x| graph.unary(Unary::Step, x));
+    let (line, square) =
+        (graph.multiply(slope, -knot + 3.0), graph.unary(Unary::Square, -knot + 3.0));
+    let gate = graph.multiply(slope, after);
+    let pairs = [(line, after), (before, line), (gate, square), (line, other)];
+    let products = pairs.map(|(a, b)| graph.multiply(a, b));
+    let jumps =
+        |x: Value| graph.subgraph([x]).iter().any(|&x| graph.op(x) == Op::Unary(Unary::Step));
+    assert_eq!(products.map(jumps), [false, false, false, true]);
+    let mut machine = Machine::new(&graph, products, &[], |input| input.index() - 1);
+    for (knot, expected) in [(1.0, [10.0, 0.0, 20.0, 10.0]), (3.5, [0.0, -2.5, 0.0, -2.5])] {
+        machine.load(&[knot, 5.0]);
+        assert_eq!(Vec::from_iter(machine.outputs()), expected);
+    }
+}
+
+#[test]
 fn a_link_under_a_logarithm_stays_finite_in_its_tail() {
     let mut graph = Graph::default();
     let x = Value::from(graph.input(Range::REAL));

@@ -153,7 +153,14 @@ impl Assembly<'_> {
         let unscale = self.assignment(graph, written.map(|(input, node)| (input, node.into())));
         let pull = |pull: &Pull| (pull.variable, pull.targets.len(), layout.slot(pull.terms[0]));
         let pulls = found.pulls.iter().map(pull).collect();
-        Rescaler::new(unscale, scale, likelihood, layout.slots(&inputs), pulls)
+        Rescaler::new(
+            unscale,
+            scale,
+            likelihood,
+            layout.slots(&inputs),
+            pulls,
+            self.joint.pulls_predictors,
+        )
     }
 
     /// The terms of the density that read what is pulled, less the effects' priors.

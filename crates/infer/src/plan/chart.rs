@@ -49,9 +49,7 @@ impl Chart {
             Self { variables, plain, effects, bends: Vec::new(), replacements: HashMap::default() };
         // Other updates hold the effects' coordinates still, which a conjugate draw of a parent does not.
         if draws().next().is_none() {
-            if !joint.is_centred {
-                chart.rescale(model, joint, divisions, &mut layout);
-            }
+            chart.rescale(model, joint, divisions, &mut layout);
             chart.bend(model.parts().0, divisions, &mut layout);
         }
         (chart, layout)

@@ -161,3 +161,26 @@ fn many_effects_mix_with_the_pattern_that_a_search_finds() {
         "{mean} ± {error}"
     );
 }
+
+#[test]
+fn a_redundant_mean_changes_neither_the_posterior_nor_the_mixing() {
+    let model = |mean: &str, precision: f64| {
+        format!(
+            "m ~ dnorm(0, {precision}); shift ~ dnorm(0, 1e-4); sigma ~ dunif(0, 5)
+             for (j in 1:12) {{ a[j] ~ dnorm({mean}, sigma^-2); y[j] ~ dbin(ilogit(m + a[j]), 20) }}"
+        )
+    };
+    let data =
+        data(&[("y", &[9.0, 12.0, 7.0, 14.0, 10.0, 11.0, 6.0, 13.0, 12.0, 8.0, 15.0, 10.0])]);
+    let formulas = ["sigma", "m + a[4]"];
+    let [plain, redundant] = [model("0", 5e-5), model("shift", 1e-4)]
+        .map(|model| draws(&mut sampler(&model, &data, PlanKind::Auto, 1), &formulas, 8000));
+    for (plain, redundant) in plain.iter().zip(redundant) {
+        let [(expected, error), (mean, own_error)] = [plain, &redundant].map(|x| estimate(x));
+        assert!(own_error < 2.0 * error, "an error of {own_error} against {error}");
+        assert!(
+            (mean - expected).abs() < 5.0 * error.hypot(own_error),
+            "{mean} against {expected}"
+        );
+    }
+}

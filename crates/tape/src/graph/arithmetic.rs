@@ -97,6 +97,8 @@ impl Graph {
             self.unary(Unary::Square, a.into())
         } else if let Some(link) = self.fused_odds(a.min(b), a.max(b)) {
             link
+        } else if let Some(hinge) = self.hinge(a, b).or_else(|| self.hinge(b, a)) {
+            hinge
         } else {
             self.find_or_push(Op::Product, &[a.min(b), a.max(b)], &[]).into()
         };

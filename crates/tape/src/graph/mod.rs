@@ -3,6 +3,7 @@
 mod arithmetic;
 mod binding;
 mod functions;
+mod hinge;
 mod range;
 mod rewrite;
 mod store;

@@ -8,13 +8,15 @@ use gibbous_model::{Law, Model, Node, Nodes};
 use gibbous_tape::{Graph, NodeId, Range, Value};
 
 use super::products::{Product, Products};
-use super::{Effect, Effects, Pull};
+use super::{Effect, Effects, Pull, predictors};
 use crate::joint::{Form, Joint, Unknown, mark, triangle};
 use crate::rules::affine::{Statistics, jointly};
 use crate::rules::gaussian;
 
 /// The pull on a vector node is a full matrix up to this length, and one number for each element beyond.
 const LONGEST: usize = 24;
+/// The operands that pulls on predictors may take to add up, and as many to factor.
+const MOST_FOR_PREDICTORS: usize = 400_000;
 
 /// The parameters that scale a node's Gaussian, or nearly Gaussian, distribution.
 fn spread<'a>(model: &'a Model, unknown: &Unknown) -> Option<&'a [Value]> {
@@ -102,7 +104,8 @@ pub fn find(model: &mut Model, joint: &Joint, unknowns: &[Unknown], is_stale: &[
             && spread(model, unknown).is_some()
             && nodes.parameters(node).iter().all(|x| x.known().is_some())
     };
-    let products = Products::find(graph, joint.density, unknowns.iter().filter(is_standard));
+    let standard = unknowns.iter().filter(is_standard).filter(|_| !joint.pulls_predictors);
+    let products = Products::find(graph, joint.density, standard);
     let is_scaled = |members: &[Unknown]| {
         has_unknown_precision(model, &members[0]) || products.members.contains(&members[0].first)
     };
@@ -121,14 +124,17 @@ pub fn find(model: &mut Model, joint: &Joint, unknowns: &[Unknown], is_stale: &[
     let scaled = scaled.concat();
     let own_priors = priors(model, &scaled, false);
     let scaled = jointly(model.graph(), own_priors, scaled, Statistics::Gaussian);
-    let mut all = [scaled.clone(), means_above(model, &scaled, &others)].concat();
+    let rest =
+        if joint.pulls_predictors { others.concat() } else { means_above(model, &scaled, &others) };
+    let mut all = [&scaled[..], &rest].concat();
     all.sort_by_key(|unknown| unknown.first);
     let tries = [(&all, false), (&scaled, false), (&scaled, true)];
-    let allowance = 6000 + 3 * model.graph().edges_under(joint.density);
-    let mut tries = tries.into_iter().skip(usize::from(scaled.len() == all.len()));
+    let tries =
+        if joint.pulls_predictors { &tries[..1] } else { &tries[usize::from(rest.is_empty())..] };
     tries
-        .find_map(|(block, is_rough)| {
-            standardise(model, block.clone(), &products, is_rough, allowance)
+        .iter()
+        .find_map(|&(block, is_rough)| {
+            standardise(model, joint, block.clone(), &products, is_rough)
         })
         .unwrap_or_default()
 }
@@ -154,18 +160,30 @@ fn means_above(model: &Model, effects: &[Unknown], others: &[&[Unknown]]) -> Vec
     above
 }
 
-/// `None` if the factor would add more than `allowance` operands to each evaluation.
+/// `None` if the factor would add too much to each evaluation.
 fn standardise(
     model: &mut Model,
+    joint: &Joint,
     candidates: Vec<Unknown>,
     products: &Products,
     is_rough: bool,
-    allowance: usize,
 ) -> Option<Effects> {
     let all_priors = priors(model, &candidates, is_rough);
     let block = jointly(model.graph(), all_priors, candidates, Statistics::Gaussian);
     let mut found = Effects { nodes: positions(&block), ..Effects::default() };
     let mut terms = vec![priors(model, &block, is_rough)];
+    let mut allowance = 6000 + 3 * model.graph().edges_under(joint.density) + 40 * block.len();
+    if joint.pulls_predictors {
+        let predictors = predictors::find(model, joint.density, &block, &found.nodes);
+        let width = |&node: &NodeId| model.graph().operands(node).len();
+        if predictors.iter().map(|node| width(node).pow(2)).sum::<usize>() > MOST_FOR_PREDICTORS {
+            return None;
+        }
+        found
+            .pulls
+            .extend(predictors.iter().map(|&node| Pull::new(model.parts().0, u32::MAX, &[node])));
+        allowance += MOST_FOR_PREDICTORS;
+    }
     let graph = model.parts().0;
     let plain =
         block.chunk_by(|a, b| a.node == b.node).filter(|x| !products.members.contains(&x[0].first));
@@ -182,8 +200,7 @@ fn standardise(
     if jointly(graph, density, block.clone(), Statistics::Gaussian).len() < block.len() {
         return None;
     }
-    let mut pivots = gaussian::System::new(graph, density, &block)?
-        .factor(graph, allowance + 40 * block.len())?;
+    let mut pivots = gaussian::System::new(graph, density, &block)?.factor(graph, allowance)?;
     pivots.sort_by_key(|pivot| pivot.input);
     let standards: Vec<NodeId> = pivots.iter().map(|_| graph.input(Range::REAL)).collect();
     for (pivot, standard) in pivots.iter().zip(standards) {

@@ -8,6 +8,7 @@
 mod block;
 mod likeness;
 mod observations;
+mod predictors;
 mod products;
 mod sequence;
 
@@ -105,6 +106,9 @@ impl Effects {
         let sequence = Sequence { is_stale: &is_stale, plain };
         let mut steps = sequence.innovations(model, &mut unknowns);
         let mut found = block::find(model, joint, &unknowns, &is_stale);
+        if joint.pulls_predictors && found.effects.is_empty() {
+            return found;
+        }
         unknowns.retain(|unknown| found.nodes.binary_search(&unknown.node).is_err());
         steps.extend(sequence.effects(model, &unknowns));
         steps.sort_by_key(|unknown| unknown.node);

@@ -26,6 +26,8 @@ pub struct Rescaler {
     likelihood: Option<Machine>,
     slots: Vec<usize>,
     pulls: Vec<Pull>,
+    /// Whether some pulls are on sums of what others pull, and so give those their curvature.
+    are_linked: bool,
 }
 
 impl Rescaler {
@@ -35,8 +37,9 @@ impl Rescaler {
         likelihood: Machine,
         slots: Vec<usize>,
         pulls: Vec<Pull>,
+        are_linked: bool,
     ) -> Self {
-        Self { unscale, scale, likelihood: Some(likelihood), slots, pulls }
+        Self { unscale, scale, likelihood: Some(likelihood), slots, pulls, are_linked }
     }
 
     /// Frees a large tape. A chain that tunes itself then keeps the pilot's pulls.
@@ -61,7 +64,7 @@ impl Rescaler {
             let full = symmetric(size, terms.iter().copied());
             // Without curvature, a slope over a prior precision near zero would shift the effect without limit.
             let linear = |(row, slope): (&[f64], &f64)| {
-                if row.iter().all(|&x| x == 0.0) {
+                if !self.are_linked && row.iter().all(|&x| x == 0.0) {
                     0.0
                 } else {
                     slope + dot(row, &centres[first..])
