@@ -200,8 +200,12 @@ impl Trials<'_> {
         let linked = may_rescale.then(|| Joint { pulls_predictors: true, ..joint.clone() });
         let mut pilot = self.trial(kind, joint, &poor_if(may_rescale))?;
         let price = pilot.tuned.as_ref().map_or(0.0, |tuned| tuned.price);
-        if let Some(linked) = linked
-            .filter(|_| pilot.plan.rescales && price > MIDDLING * pilot.walker.sweep.leaper.cost())
+        // Proposals that fit only loosely can hide coordinates that do not fit at all.
+        let is_middling = pilot.tuned.as_ref().is_some_and(|Tuned { window, .. }| {
+            let local_price = window.cost * window.autocorrelation;
+            price.max(local_price.min(5.0 * price)) > MIDDLING * pilot.walker.sweep.leaper.cost()
+        });
+        if let Some(linked) = linked.filter(|_| pilot.plan.rescales && is_middling)
             && let Some(rival) = optional(self.trial(kind, linked, &|_| price / MARGIN))?
         {
             let wins = rival.beats(&pilot) && rival.tuned.iter().all(|x| x.window.divergences == 0);

@@ -8,9 +8,10 @@ use gibbous_model::{Law, Model, Node, Nodes};
 use gibbous_tape::{Graph, NodeId, Range, Value};
 
 use super::products::{Product, Products};
+use super::sequence::FEWEST;
 use super::{Effect, Effects, Pull, predictors};
 use crate::joint::{Form, Joint, Unknown, mark, triangle};
-use crate::rules::affine::{Statistics, jointly};
+use crate::rules::affine::{Statistics, by_variable, jointly};
 use crate::rules::gaussian;
 
 /// The pull on a vector node is a full matrix up to this length, and one number for each element beyond.
@@ -123,7 +124,15 @@ pub fn find(model: &mut Model, joint: &Joint, unknowns: &[Unknown], is_stale: &[
     }
     let scaled = scaled.concat();
     let own_priors = priors(model, &scaled, false);
-    let scaled = jointly(model.graph(), own_priors, scaled, Statistics::Gaussian);
+    let mut fitting = jointly(model.graph(), own_priors, scaled.clone(), Statistics::Gaussian);
+    // Every other step of a nonlinear series would fit, but is better rescaled with the rest.
+    for variable in by_variable(&scaled).iter().filter(|variable| variable.len() >= FEWEST) {
+        let is_member = |unknown: &Unknown| unknown.variable == variable[0].variable;
+        if fitting.iter().filter(|unknown| is_member(unknown)).count() < variable.len() {
+            fitting.retain(|unknown| !is_member(unknown));
+        }
+    }
+    let scaled = fitting;
     let rest =
         if joint.pulls_predictors { others.concat() } else { means_above(model, &scaled, &others) };
     let mut all = [&scaled[..], &rest].concat();

@@ -13,7 +13,7 @@ use crate::plan::coordinates::Coordinates;
 use crate::rules::affine::by_variable;
 
 /// Fewer effects make no funnel worth the work.
-const FEWEST: usize = 4;
+pub const FEWEST: usize = 4;
 
 pub struct Sequence<'a> {
     /// Whether each node reads what was integrated out.
