@@ -3,6 +3,11 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use parquet::basic::Encoding;
+use parquet::data_type::ByteArrayType;
+use parquet::file::properties::{WriterProperties, WriterVersion};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -106,6 +111,39 @@ fn no_count_in_a_parquet_file_is_believed() {
     let huge = [0xfe, 0xff, 0xff, 0xff, 0x0f];
     for at in 0..PARQUET.len() {
         assert_harmless("a.parquet", &[&PARQUET[..at], &huge, &PARQUET[at + 1..]].concat());
+    }
+}
+
+/// A column of labels and nulls, uncompressed.
+fn delta_text(encoding: Encoding, version: WriterVersion, rows: usize) -> Vec<u8> {
+    let schema = parse_message_type("message m { optional binary site (STRING); }").unwrap();
+    let settings = WriterProperties::builder().set_dictionary_enabled(false);
+    let settings = settings.set_encoding(encoding).set_writer_version(version).build();
+    let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), settings.into()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    let labels: Vec<_> = (1..rows).map(|row| "oak".repeat(1 + row % 3).as_str().into()).collect();
+    let levels: Vec<_> = (0..rows).map(|row| i16::from(row > 0)).collect();
+    column.typed::<ByteArrayType>().write_batch(&labels, Some(&levels), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+#[test]
+fn no_count_in_delta_encoded_text_is_believed() {
+    for encoding in [Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY] {
+        for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+            for rows in [1, 2, 3, 34, 130, 131, 1000] {
+                read("a.parquet", delta_text(encoding, version, rows)).unwrap();
+            }
+            let sound = delta_text(encoding, version, 40);
+            for at in 0..sound.len() - 4 {
+                let mut bytes = sound.clone();
+                bytes[at..at + 4].copy_from_slice(&[0xff, 0xff, 0xff, 0x7f]);
+                assert_harmless("a.parquet", &bytes);
+            }
+        }
     }
 }
 
