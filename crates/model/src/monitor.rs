@@ -176,11 +176,11 @@ impl Model {
     /// Minus twice the log density of the observed nodes.
     fn deviance(&mut self) -> Option<Value> {
         let (graph, nodes) = self.parts();
-        let observed = || nodes.list().iter().filter(|node| nodes.is_observed(node));
+        let observed = || nodes.list().iter().filter(|node| nodes.has_data(node));
         observed().next()?;
         let terms: Vec<Value> = observed()
             .filter(|node| node.law != Law::Constraint)
-            .map(|node| nodes.log_density(graph, node))
+            .map(|node| nodes.log_likelihood(graph, node))
             .collect();
         Some(graph.flat_sum(terms) * -2.0)
     }

@@ -78,6 +78,26 @@ impl Readers {
     }
 }
 
+impl Nodes {
+    /// Whether any of the node is observed.
+    pub fn has_data(&self, node: &Node) -> bool {
+        let is_proper = matches!(node.law, Law::Family(family) if family.is_proper());
+        self.is_observed(node) || (is_proper && self.is_evidence(node))
+    }
+
+    /// The log density of what is observed of a node. Missing elements are left out of a normal or
+    /// t vector, and count at their values in any other.
+    pub fn log_likelihood(&self, graph: &mut Graph, node: &Node) -> Value {
+        let part = match node.law {
+            Law::Family(family) if !self.is_observed(node) => {
+                observed_part(graph, self, node, family)
+            }
+            _ => None,
+        };
+        part.unwrap_or_else(|| self.log_density(graph, node))
+    }
+}
+
 impl Model {
     /// Each observation's log likelihood. Missing values are left out, and censored ones count by
     /// their probability.
@@ -103,7 +123,7 @@ impl Model {
                 Law::Family(_) | Law::Potential if nodes.is_observed(&node) => {
                     (position, seen, nodes.log_density(graph, &node))
                 }
-                Law::Family(family) if family.is_proper() && nodes.is_evidence(&node) => {
+                Law::Family(family) if nodes.has_data(&node) => {
                     let Some(term) = observed_part(graph, nodes, &node, family) else {
                         let name = self.node_name(&node);
                         let message =

@@ -29,18 +29,25 @@ impl Engine {
     ) -> Result<Self> {
         let (mut compiled, mut sources) = model.compile(seed)?;
         let mut warnings = control.warn(sources.warnings(compiled.warnings()));
-        let monitors = monitors(&mut compiled, &mut sources, options)?;
-        let (layout, values) = lay_out(monitors, compiled.nodes());
+        // Expressions made now would reorder the plan's sums, and their rounding change the draws.
+        let is_deviance = |name: &String| name.contains("deviance");
+        if options.derive.is_empty() && !options.monitor.iter().any(is_deviance) {
+            monitors(&mut compiled, &mut sources, options)?;
+        } else {
+            monitors(&mut compiled.clone(), &mut sources, options)?;
+        }
 
         control.tell(Event::WarmingUp);
         let FitOptions { plan, warmup, ref inits, .. } = *options;
         let settings = Settings { seed, plan, warmup, inits: inits.clone() };
         let (team, cancel) =
             (Team::new(&compiled, || thread_count(options.threads)), &control.cancel);
-        let sampler = team
+        let mut sampler = team
             .run(|| Sampler::new(compiled, &settings, cancel))
             .map_err(|failure| sources.failure(failure))?;
         warnings.extend(control.warn(sources.warnings(sampler.warnings())));
+        let monitors = monitors(sampler.model_mut(), &mut sources, options)?;
+        let (layout, values) = lay_out(monitors, sampler.model().nodes());
         Ok(Self { sampler, sources, layout, values, warnings })
     }
 }

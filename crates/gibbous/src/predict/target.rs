@@ -142,14 +142,14 @@ fn old_likelihoods(
     given: &HashSet<String>,
 ) -> Result<Vec<Simulator>, Diagnostic> {
     let observed = |model: &Compiled| -> Vec<_> {
-        let nodes = model.nodes().list().iter().filter(|node| model.nodes().is_observed(node));
+        let nodes = model.nodes().list().iter().filter(|node| model.nodes().has_data(node));
         nodes.map(|node| (model.node_name(node), *node)).collect()
     };
     let old: HashSet<String> = observed(models[0]).into_iter().map(|pair| pair.0).collect();
     let total = |model: &mut Compiled| {
         let own = observed(model).into_iter().filter(|pair| old.contains(&pair.0));
         let (graph, nodes) = model.parts();
-        let terms: Vec<Value> = own.map(|(_, node)| nodes.log_density(graph, &node)).collect();
+        let terms: Vec<Value> = own.map(|(_, node)| nodes.log_likelihood(graph, &node)).collect();
         let total = graph.sum(terms);
         model.simulator(&[total], |name| given.contains(name))
     };

@@ -148,7 +148,8 @@ impl Session {
     ) -> Result<(Cells, Vec<Value>, Pooling)> {
         let (observed, cells) = self.observed()?;
         let (graph, nodes) = self.sampler.model_mut().parts();
-        let inputs = observed.iter().map(|node| nodes.log_density(graph, node) * scale).collect();
+        let inputs =
+            observed.iter().map(|node| nodes.log_likelihood(graph, node) * scale).collect();
         Ok((cells, inputs, Pooling::Average(moment)))
     }
 
@@ -167,7 +168,7 @@ impl Session {
     fn observed(&self) -> Result<(Vec<Node>, Cells)> {
         let (model, nodes) = (self.sampler.model(), self.sampler.model().nodes());
         let mut observed: Vec<_> =
-            state::random_nodes(nodes).filter(|node| nodes.is_observed(node)).copied().collect();
+            state::random_nodes(nodes).filter(|node| nodes.has_data(node)).copied().collect();
         if observed.is_empty() {
             return Err(Error::new(ErrorKind::Model, "the model has no observed node"));
         }

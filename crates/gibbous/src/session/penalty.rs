@@ -54,6 +54,11 @@ impl Penalty {
     ) -> Result<(Self, Vec<Value>)> {
         let (nodes, mut inputs) = (model.nodes(), Vec::new());
         let term = |node: &Node| match node.law {
+            _ if !nodes.is_observed(node) => {
+                let name = model.node_name(node);
+                let text = format!("there is no pD or popt, as {name} is partly observed");
+                Err(Error::new(ErrorKind::Model, text))
+            }
             Law::Family(family) if family.is_proper() => {
                 let start = inputs.len();
                 inputs.extend_from_slice(nodes.arguments(node));

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, assert_near};
 
 #[test]
 fn it_runs_until_the_checks_pass() {
@@ -28,6 +28,30 @@ fn a_seed_repeats_whatever_the_threads_and_monitors() {
     assert!(
         one.lines().zip(three.lines()).all(|(one, three)| three.starts_with(&format!("{one},")))
     );
+}
+
+#[test]
+fn formulas_and_the_deviance_do_not_change_the_draws() {
+    let folder = Folder::new();
+    let model = "p ~ dunif(0, 1)  b ~ ddexp(1, 1 + p)  u ~ dt(b, p, 5)  v ~ dbin(ilogit(p), 6)
+      w ~ dlnorm(p, 1.2 + abs(p))  x ~ dnorm(b * b * b, p)";
+    let draws = |options: &str| {
+        let options = format!("--seed 1 --plan gibbs --draws 100 --out d.csv --monitor {options}");
+        folder.solve("fit", model, "u <- 0.01; v <- 4; w <- 3; x <- -2.7", &options);
+        let text = folder.read("d.csv");
+        text.lines().map(|line| line.split(',').nth(2).unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert!(draws("p") == draws("p,deviance"));
+    assert!(draws("p") == draws("p --derive d=logdensity.norm(-2.7,b*b*b,p)"));
+}
+
+#[test]
+fn the_deviance_counts_the_observed_part_of_a_vector() {
+    let model = "y[1:2] ~ dmnorm.vcov(c(m, m), S)  m ~ dnorm(0, 1)";
+    let data = "y <- c(1, NA); S <- matrix(c(4, 1, 1, 2), 2)";
+    let options = "--monitor deviance --derive own=-2*logdensity.norm(1,m,1/4) --json";
+    let summary = &Folder::new().solve("fit", model, data, options).expect(0).json()["summary"];
+    assert_near(&summary["deviance"]["mean"], summary["own"]["mean"].as_f64().unwrap(), 1e-9);
 }
 
 #[test]
