@@ -33,6 +33,7 @@ pub(crate) fn evaluate_noting(
     read: &mut BTreeSet<String>,
 ) -> Result<Array, Diagnostic> {
     let mut scope = Scope::default();
+    scope.declare_values("NA", &[], vec![f64::NAN.into()]);
     for (name, array) in data {
         // Missing values pass through a formula, so that it can transform a response.
         let cells = array.values.iter().map(|&x| x.into()).collect();
@@ -52,13 +53,17 @@ pub struct Formula {
 }
 
 impl Formula {
-    /// Compiles a formula of variables with these names and shapes.
-    pub fn compile(formula: &Expr, shapes: &[(String, Vec<usize>)]) -> Result<Self, Diagnostic> {
+    /// Compiles a formula of variables with these names, shapes and labels.
+    pub fn compile<'a>(
+        formula: &Expr,
+        variables: impl IntoIterator<Item = (&'a str, &'a [usize], &'a [Vec<String>])>,
+    ) -> Result<Self, Diagnostic> {
         let mut scope = Scope::default();
-        for (name, shape) in shapes {
+        for (name, shape, labels) in variables {
             let input = |_| Value::from(scope.graph.input(Range { lumpy: true, ..Range::REAL }));
             let cells = (0..shape.iter().product()).map(input).collect();
-            scope.declare_values(name, shape, cells);
+            let id = scope.declare_values(name, shape, cells);
+            scope.variables[id].labels = labels.to_vec();
         }
         let (tensor, _) = scope.formula(formula)?;
         // The inputs are the first nodes after the constant 1.

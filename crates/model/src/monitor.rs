@@ -163,8 +163,9 @@ impl Model {
             let variable = &self.scope.variables[id];
             let mut cells: Vec<Value> = variable.values().collect();
             monitor.elements.iter().for_each(|element| cells[element.offset] = element.value);
-            let shape = variable.shape.clone();
-            self.scope.declare_values(&monitor.name, &shape, cells);
+            let (shape, labels) = (variable.shape.clone(), variable.labels.clone());
+            let stand_in = self.scope.declare_values(&monitor.name, &shape, cells);
+            self.scope.variables[stand_in].labels = labels;
             originals.push((monitor.name.clone(), id));
         }
         let result = self.scope.formula(formula);

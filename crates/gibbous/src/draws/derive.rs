@@ -28,9 +28,8 @@ impl Draws {
                 )));
             }
             let compile = |variables: &[&Variable]| {
-                let shapes: Vec<_> =
-                    variables.iter().map(|v| (v.name.clone(), v.shape.clone())).collect();
-                Formula::compile(&expression, &shapes)
+                let parts = variables.iter().map(|v| (&*v.name, &*v.shape, &*v.labels));
+                Formula::compile(&expression, parts)
             };
             let all: Vec<_> = layout.variables.iter().collect();
             // Only what the formula can name is copied at each draw; a message may suggest any name.

@@ -55,6 +55,43 @@ fn the_deviance_counts_the_observed_part_of_a_vector() {
 }
 
 #[test]
+fn formulas_take_the_labels_that_results_show() {
+    let folder = Folder::new();
+    let fit = folder.fit("--monitor a[oak] --derive gap=a[oak]-a[2] --json").expect(0).json();
+    assert_eq!(fit["summary"]["a[2]"]["label"], "a[oak]");
+    assert_eq!(fit["summary"]["gap"]["mean"], 0.0);
+    folder.fit("--save run.fit");
+    let saved = folder.run("summary run.fit --derive gap=a[ash]-a[1] --json").json();
+    assert_eq!(saved["summary"]["gap"]["mean"], 0.0);
+}
+
+#[test]
+fn columns_are_joined_and_blanked_by_set() {
+    let model = "for (i in 1:2) { for (j in 1:3) { y[i, j] ~ dbern(p[i]) }  p[i] ~ dbeta(1, 1) }";
+    let data = "y1 <- c(1, NA); y2 <- c(1, 0)";
+    let solve = |set: &str| Folder::new().solve("fit", model, data, &format!("--json --set {set}"));
+    let fit = solve("y=cbind(y1,ifelse(y2,1,NA),0)").expect(0).json();
+    assert_eq!(fit["summary"]["p[1]"]["closed_form"], "Beta(3, 2)");
+    assert_eq!(fit["summary"]["p[2]"]["closed_form"], "Beta(1, 2)");
+    assert!(solve("y=cbind(y1,1:3)").expect(1).stderr.contains("columns of 2 rows"));
+}
+
+#[test]
+fn a_table_of_groups_in_another_order_than_their_labels_is_refused() {
+    let folder = Folder::new();
+    let model = "model { for (i in 1:8) { y[i] ~ dnorm(b * cover[site[i]], 1) }  b ~ dnorm(0, 1) }";
+    folder.write("m.bug", model);
+    let fit = |groups: &str| {
+        folder.write("groups.csv", groups);
+        folder.run("fit m.bug --data trees.csv --data groups.csv")
+    };
+    fit("name,cover\nash,1\noak,2\n").expect(0);
+    for groups in ["name,cover\noak,2\nash,1\n", "name,cover\nash,1\nelm,3\noak,2\n"] {
+        assert!(fit(groups).expect(1).stderr.contains("not in the order of the labels of `site`"));
+    }
+}
+
+#[test]
 fn thinning_keeps_the_last_of_each_few_iterations() {
     let folder = Folder::new();
     folder.fit("--seed 1 --chains 1 --draws 12 --monitor tau --out all.csv");

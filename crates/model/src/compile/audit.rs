@@ -1,11 +1,12 @@
 //! Finds data that the model passes over, which would otherwise mean a silent misfit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gibbous_syntax::Diagnostic;
 
 use super::matching::plain;
 use super::usage::Usage;
+use crate::variable::Variable;
 use crate::{Law, Model};
 
 /// The most unread names in one message.
@@ -21,6 +22,46 @@ fn is_near(a: &str, b: &str) -> bool {
             && strsim::damerau_levenshtein(&a, &b) == 1)
 }
 
+/// Finds a table with a row for each group whose rows are not in the order of the groups' labels,
+/// so that each group would get another's covariates. Only its unread column of labels shows it.
+fn misordered_groups(
+    variables: &[Variable],
+    unread: &BTreeMap<String, usize>,
+    usage: &Usage,
+) -> Option<Diagnostic> {
+    let subscripts: BTreeSet<&str> =
+        usage.names.values().flat_map(|found| &found.indexed_by).map(|by| by.1).collect();
+    let columns = || variables.iter().filter(|variable| variable.origin.is_column);
+    let share_table =
+        |a: &Variable, b: &Variable| a.origin.file == b.origin.file && a.data.len() == b.data.len();
+    let is_key = |key: &&Variable| {
+        key.levels.len() == key.data.len()
+            && unread.contains_key(&key.name)
+            && columns().any(|x| share_table(x, key) && !unread.contains_key(&x.name))
+    };
+    columns().filter(is_key).find_map(|key| {
+        let known: BTreeSet<&String> = key.levels.iter().collect();
+        let mut indices = variables.iter().filter(|index| {
+            subscripts.contains(index.name.as_str())
+                && !share_table(index, key)
+                && index.levels.iter().all(|level| known.contains(level))
+        });
+        indices.find_map(|index| {
+            let listed = key.data.iter().map(|&code| key.levels.get((code as usize).wrapping_sub(1)));
+            let (row, level) = (listed.zip(&index.levels).enumerate())
+                .find_map(|(row, (listed, level))| (listed != Some(level)).then_some((row, level)))?;
+            let (key_name, index, number) = (&key.name, &index.name, row + 1);
+            let message = format!(
+                "the rows of `{key_name}` are not in the order of the labels of `{index}`: group {number} is \"{level}\", but {key_name}[{number}] is not"
+            );
+            let help = format!(
+                "put that table's rows in the order of the labels (text sorts as site1, site10, site2), or number the groups; if its rows are not those groups, take out `{key_name}`"
+            );
+            Some(Diagnostic::new(message).with_notes(key.provenance(row)).with_help(help))
+        })
+    })
+}
+
 /// `unread` holds the size of each supplied variable that the text never names.
 pub fn audit(
     model: &mut Model,
@@ -28,11 +69,11 @@ pub fn audit(
     usage: &Usage,
 ) -> Result<(), Vec<Diagnostic>> {
     let (nodes, variables) = (&model.nodes, &model.scope.variables);
-    let mut faults = Vec::new();
+    let mut faults = Vec::from_iter(misordered_groups(variables, unread, usage));
     let without_data: Vec<_> =
         variables.iter().filter(|variable| variable.data.is_empty()).collect();
     for (name, &size) in unread {
-        let is_lookalike = |variable: &&crate::variable::Variable| {
+        let is_lookalike = |variable: &&Variable| {
             let found = usage.names.get(variable.name.as_str());
             // A response is read by nothing, so a like name is enough; a parameter must match in size too.
             let could_be = found.is_some_and(|found| !found.is_read || variable.len() == size);
@@ -68,7 +109,7 @@ pub fn audit(
         let fault = Diagnostic::new(format!(
             "nothing is observed, and the model never reads {listed} from the data"
         ));
-        faults.push(fault.with_help("give the response the same name in the model and the data; to simulate, leave these out"));
+        faults.push(fault.with_help("give the response the same name in the model and the data, or join columns with --set 'y=cbind(y1, y2)'; to simulate, leave these out"));
     }
     if !faults.is_empty() {
         return Err(faults);

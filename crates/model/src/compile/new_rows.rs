@@ -42,7 +42,9 @@ impl Extended {
         };
         new.retain(|name, array| is_used(name) && !array.values.is_empty());
         if new.is_empty() {
-            return Err(vec![Diagnostic::new("the new data have no variable that the model uses")]);
+            let fault = Diagnostic::new("the new data have no variable that the model uses");
+            let help = "if it has no covariates, give the number of new rows under the name that ends its loop, such as `N`";
+            return Err(vec![fault.with_help(help)]);
         }
         let table = responses.iter().find_map(|name| Table::of(name, &usage, &data, &new));
         let mut responses = responses.to_vec();

@@ -117,6 +117,25 @@ pub fn matrix_product(graph: &mut Graph, arguments: &[Tensor]) -> Outcome {
     Ok(Tensor::new([rows, columns], (0..rows * columns).map(entry)))
 }
 
+/// Vectors and matrices side by side. A single number fills a column.
+pub fn columns(_: &mut Graph, arguments: &[Tensor]) -> Outcome {
+    let rows = arguments.iter().find_map(|x| x.shape.first().copied()).unwrap_or(1);
+    let is_misfit = |x: &&Tensor| x.shape.len() > 2 || x.shape.first().is_some_and(|&n| n != rows);
+    if let Some(misfit) = arguments.iter().find(is_misfit) {
+        return Err(format!(
+            "`cbind` needs columns of {rows} rows, but is given {}",
+            misfit.describe()
+        ));
+    }
+    let width: usize = arguments.iter().map(|x| x.shape.get(1).unwrap_or(&1)).sum();
+    if rows.saturating_mul(width) > MOST_ELEMENTS {
+        return Err(format!("`cbind` would make more than {MOST_ELEMENTS} elements"));
+    }
+    let cells =
+        arguments.iter().flat_map(|x| x.values.iter().copied().cycle().take(x.len().max(rows)));
+    Ok(Tensor::new([rows, width], cells))
+}
+
 pub fn transpose(_: &mut Graph, arguments: &[Tensor]) -> Outcome {
     let matrix = &arguments[0];
     match matrix.shape[..] {

@@ -99,6 +99,7 @@ const NAMED: &[(&[&str], Function)] = {
         (&["rank"], Array(1, 2, arrays::rank)),
         (&["ranked"], Array(2, 2, arrays::ranked)),
         (&["c"], Array(1, MANY, |_, x| Ok(Tensor::vector(arrays::elements(x))))),
+        (&["cbind"], Array(1, MANY, arrays::columns)),
         (&["rep"], Array(2, 2, arrays::repeat)),
         (&["t"], Array(1, 1, arrays::transpose)),
         (

@@ -104,11 +104,29 @@ impl<'a> Resolver<'a> {
             });
         };
         self.reads.push(variable);
-        let indices = reference
-            .indices
-            .iter()
-            .map(|index| index.as_ref().map(|index| self.term(index)).transpose());
+        let indices = reference.indices.iter().enumerate().map(|(dimension, index)| {
+            index.as_ref().map(|index| self.subscript(index, variable, dimension)).transpose()
+        });
         Ok(Place { variable, indices: collect_exactly(indices)?, span: reference.span })
+    }
+
+    /// A name that is no variable's may be one of the labels that results are shown with.
+    fn subscript(
+        &mut self,
+        index: &Expr,
+        variable: usize,
+        dimension: usize,
+    ) -> Result<Term, Diagnostic> {
+        let labels = self.scope.variables[variable].labels.get(dimension);
+        if let (ExprKind::Reference(reference), Some(labels)) = (&index.kind, labels)
+            && reference.indices.is_empty()
+            && !self.scope.names.contains_key(&reference.name.text)
+            && let Some(at) = labels.iter().position(|label| *label == reference.name.text)
+        {
+            let kind = TermKind::Number((at + 1) as f64);
+            return Ok(Term { kind, span: index.span, counters: 0 });
+        }
+        self.term(index)
     }
 
     fn reference(&mut self, reference: &Reference) -> Result<Term, Diagnostic> {
