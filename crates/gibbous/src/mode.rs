@@ -50,6 +50,8 @@ impl Model {
         let remote = peak.typical.map(|height| format!(
             "this mode is far from a lower one, of log density {height:.4}, around which the posterior was sampled; `gibbous fit` describes it better"
         ));
+        let spike = "this mode is a spike, far above the posterior's draws; `gibbous fit` describes the posterior better";
+        let remote = remote.or(peak.is_spike.then(|| spike.into()));
         warnings.extend(control.warn(local.into_iter().chain(remote).map(Message::warning)));
         let (mut values, mut left_out) = (Vec::new(), Vec::new());
         for (quantity, value) in layout.quantities.into_iter().zip(peak.values) {

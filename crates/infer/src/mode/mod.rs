@@ -1,12 +1,16 @@
 //! The maximum of the posterior density in the parameters as the model writes them.
 
+mod runaway;
+mod soften;
+
 use std::sync::atomic::AtomicBool;
 
 use gibbous_model::{Law, Model, Value};
 use gibbous_stats::mean_and_variance;
 use gibbous_syntax::Diagnostic;
-use gibbous_tape::{NodeId, Op};
+use gibbous_tape::{Graph, NodeId, Op};
 
+use self::runaway::{FAR, Gauge, is_level};
 use crate::joint::{Form, Joint, Unknown};
 use crate::pilot::{Pilot, Trials};
 use crate::update::Landscape;
@@ -15,8 +19,8 @@ use crate::{Failure, PlanKind, Settings, rules};
 
 /// Climbs begin at this many posterior draws, and as many fresh guesses.
 const STARTS: usize = 4;
-/// A climb that ends this many standard deviations away, and on a slope, has found no top.
-const FAR: f64 = 8.0;
+/// Walls and kinks are softened over each of these widths in turn.
+const WIDTHS: [f64; 6] = [1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8];
 /// Draws from which the likeliest value of a summed-out unknown is taken.
 const VOTES: u64 = 2000;
 
@@ -32,6 +36,8 @@ pub struct Peak {
     pub unbounded: Option<String>,
     /// If the peak is far from the posterior's draws: the log density of a lower one among them.
     pub typical: Option<f64>,
+    /// Whether the density there is far above that of the posterior's draws.
+    pub is_spike: bool,
 }
 
 impl Peak {
@@ -55,20 +61,39 @@ impl Peak {
             budget: f64::INFINITY,
         };
         let mut pilot = trials.run(PlanKind::Nuts, joint)?;
-        let mut landscape = landscape(model, &mut pilot, density);
+        let graph = model.parts().0;
+        let density = pilot.plan.resolve(graph, density);
+        let density = soften::with_tests_as_limits(graph, density);
+        let density = graph.flat_sum([density]);
+        let mut landscape = landscape(graph, &pilot, density);
 
         let starts = starts(&mut pilot, &mut landscape);
+        let corners = soften::corners(model.graph(), density);
+        let is_smooth = corners.is_empty();
+        let mut gauge = Gauge::new(model.parts().0, &pilot, &unknowns, &starts[0], is_smooth);
+        let mut likenesses = Vec::new();
         let (mut tops, mut runaway) = (Vec::new(), None);
         for start in &starts {
             check(cancel)?;
             let mut state = start.clone();
-            let height = landscape.ascend(&mut state);
-            let is_far = landscape.distance(&state, start) > FAR;
-            let is_level = landscape.steepness(&state) < 1e-4;
-            if height == f64::INFINITY || (is_far && !is_level) {
-                runaway = Some(culprit(model, &mut pilot, &unknowns, [start, &state]));
-            } else {
-                tops.push((height, state));
+            let mut height = landscape.ascend(&mut state);
+            let is_lost = gauge.is_extreme(&state) && gauge.is_high(&mut landscape, &state);
+            if !(is_smooth || is_lost || is_level(&mut landscape, &state)) {
+                if likenesses.is_empty() {
+                    likenesses = soften_by_stages(model.graph(), &pilot, density, &corners);
+                }
+                let mut slid = start.clone();
+                for stage in likenesses.iter_mut().chain([&mut landscape]) {
+                    check(cancel)?;
+                    stage.ascend(&mut slid);
+                }
+                if landscape.height(&slid) > height {
+                    (height, state) = (landscape.height(&slid), slid);
+                }
+            }
+            match gauge.runaway(&mut landscape, &state) {
+                None => tops.push((height, state)),
+                culprit => runaway = culprit,
             }
         }
         tops.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -77,6 +102,7 @@ impl Peak {
                 .map_or_else(|| Diagnostic::new("no mode was found"), |x| no_mode(model, x))
                 .into());
         };
+        let is_spike = gauge.is_high(&mut landscape, &state);
         let is_near = |state: &[f64]| landscape.distance(state, &starts[0]) <= FAR;
         let nearer = tops.iter().rfind(|top| is_near(&top.1) && top.0 < log_density - 1e-3);
         let typical = nearer.filter(|_| !is_near(&state)).map(|top| top.0);
@@ -87,6 +113,7 @@ impl Peak {
             summed_out,
             unbounded,
             typical,
+            is_spike,
         })
     }
 }
@@ -118,10 +145,8 @@ fn objective(model: &mut Model) -> Result<(Joint, Vec<String>), Diagnostic> {
 }
 
 /// The density over the plan's coordinates, without their Jacobian.
-fn landscape(model: &mut Model, pilot: &mut Pilot, density: Value) -> Landscape {
-    let (graph, plan) = (model.parts().0, &mut pilot.plan);
-    let density = plan.resolve(graph, density);
-    let density = graph.flat_sum([density]);
+fn landscape(graph: &mut Graph, pilot: &Pilot, density: Value) -> Landscape {
+    let plan = &pilot.plan;
     let (counts, moving): (Vec<NodeId>, Vec<NodeId>) =
         plan.coordinates.iter().partition(|&&input| graph.range(input.into()).whole);
     let reals = plan.layout.slots(&moving);
@@ -137,6 +162,21 @@ fn landscape(model: &mut Model, pilot: &mut Pilot, density: Value) -> Landscape 
         counts: plan.layout.slots(&counts).into_iter().zip(ranges).collect(),
         reals,
     }
+}
+
+/// Ever closer smooth likenesses of a density that has walls or kinks.
+fn soften_by_stages(
+    graph: &Graph,
+    pilot: &Pilot,
+    density: Value,
+    corners: &[NodeId],
+) -> Vec<Landscape> {
+    let stage = |width| {
+        let mut graph = graph.clone();
+        let likeness = soften::softened(&mut graph, density, corners, width);
+        landscape(&mut graph, pilot, likeness)
+    };
+    WIDTHS.map(stage).into()
 }
 
 /// The highest of the pilot's draws, then fresh guesses brought into the posterior.
@@ -157,29 +197,6 @@ fn starts(pilot: &mut Pilot, landscape: &mut Landscape) -> Vec<Vec<f64>> {
         }
     }
     starts
-}
-
-/// The unknown whose size changes most between two states.
-fn culprit(
-    model: &mut Model,
-    pilot: &mut Pilot,
-    unknowns: &[Unknown],
-    ends: [&[f64]; 2],
-) -> NodeId {
-    let graph = model.parts().0;
-    let mut inputs: Vec<NodeId> = unknowns.iter().flat_map(Unknown::inputs).collect();
-    // A scale that vanishes takes its effects with it, and is the cause.
-    inputs.sort_by_key(|&input| graph.range(input.into()).lower < 0.0);
-    let bounded = inputs.partition_point(|&input| graph.range(input.into()).lower >= 0.0);
-    inputs.truncate(if bounded > 0 { bounded } else { usize::MAX });
-    let values: Vec<Value> = inputs.iter().map(|&input| input.into()).collect();
-    let mut machine = pilot.plan.compile(graph, &values);
-    let [before, after] = ends.map(|state| {
-        machine.draw(state, 0);
-        machine.outputs().map(|x| x.abs().ln()).collect::<Vec<_>>()
-    });
-    let change = |at: usize| (after[at] - before[at]).abs();
-    inputs[(0..inputs.len()).max_by(|&a, &b| change(a).total_cmp(&change(b))).unwrap_or(0)]
 }
 
 fn no_mode(model: &Model, input: NodeId) -> Diagnostic {
