@@ -5,6 +5,7 @@
 //! tunes each credible plan and keeps the one that does the least counted work for each effective draw.
 
 mod chain;
+mod choice;
 mod evidence;
 mod explain;
 mod joint;

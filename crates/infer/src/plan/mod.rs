@@ -51,7 +51,7 @@ pub struct Plan {
     inverses: Vec<(NodeId, Value)>,
     /// The coordinates that updates move.
     pub coordinates: Vec<NodeId>,
-    pub rescales: bool,
+    pub rescales_block: bool,
     pub is_mixture: bool,
     reach: NodeId,
 }
@@ -94,7 +94,7 @@ impl Plan {
                 .map(|(input, inverse)| (input, originals.apply(graph, inverse)))
                 .collect(),
             coordinates: chart.moved(&joint.unknowns),
-            rescales: chart.effects.iter().any(|found| !found.effects.is_empty()),
+            rescales_block: chart.effects.iter().any(|found| found.has_block),
             claims: std::mem::take(&mut joint.claims),
             is_mixture,
             layout,

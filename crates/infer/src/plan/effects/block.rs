@@ -179,7 +179,7 @@ fn standardise(
 ) -> Option<Effects> {
     let all_priors = priors(model, &candidates, is_rough);
     let block = jointly(model.graph(), all_priors, candidates, Statistics::Gaussian);
-    let mut found = Effects { nodes: positions(&block), ..Effects::default() };
+    let mut found = Effects { nodes: positions(&block), has_block: true, ..Effects::default() };
     let mut terms = vec![priors(model, &block, is_rough)];
     let mut allowance = 6000 + 3 * model.graph().edges_under(joint.density) + 40 * block.len();
     if joint.pulls_predictors {

@@ -53,6 +53,8 @@ pub struct Effects {
     pub factors: Vec<NodeId>,
     /// The model's own inputs for the effects whose plain coordinates are other inputs.
     pub bounded: Vec<NodeId>,
+    /// Whether some of the effects make a Gaussian block.
+    pub has_block: bool,
 }
 
 /// Whether the unknown has a location and a spread, and the spread is unknown.
@@ -106,6 +108,7 @@ impl Effects {
         let sequence = Sequence { is_stale: &is_stale, plain };
         let mut steps = sequence.innovations(model, &mut unknowns);
         let mut found = block::find(model, joint, &unknowns, &is_stale);
+        // A block that is too dense for pulls on its predictors is better left centred than pulled amiss.
         if joint.pulls_predictors && found.effects.is_empty() {
             return found;
         }
