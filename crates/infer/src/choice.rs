@@ -112,11 +112,8 @@ impl Trials<'_> {
     /// Conjugate sweeps are cheap to try, and when they mix well nothing that needs gradients can beat them.
     fn race(&mut self, summed: Joint, collapsed: Joint) -> Result<Pilot, Failure> {
         let is_collapsed = collapsed.dimension() < summed.dimension();
-        let Some(mut gibbs) = optional(if is_collapsed {
-            self.trial(PlanKind::Gibbs, summed, &|cost| POOR * cost)
-        } else {
-            self.run(PlanKind::Gibbs, summed)
-        })?
+        let Some(mut gibbs) =
+            optional(self.trial(PlanKind::Gibbs, summed, &poor_if(is_collapsed)))?
         else {
             return self.run(PlanKind::Collapsed, collapsed);
         };
@@ -149,7 +146,9 @@ impl Trials<'_> {
         let Some(rival) = rival else { return Ok(gibbs) };
         let (price, is_mixing) = verdict(&gibbs);
         // A chain stuck in a funnel looks efficient, so slow mixing counts against it beyond its price.
-        let handicap = if is_mixing { 1.3 } else { 4.0 };
+        // So does a funnel that only the rival has rescaled away, which a short trial may not have met.
+        let has_funnel = rival.plan.rescales_block && !gibbs.plan.rescales_block;
+        let handicap = if is_mixing && !has_funnel { 1.3 } else { 4.0 };
         let (rival_price, diverges) =
             rival.tuned.as_ref().map_or((0.0, false), |x| (x.price, x.window.divergences > 0));
         if handicap * price < rival_price || (diverges && is_mixing) {
@@ -171,15 +170,17 @@ impl Trials<'_> {
             && joint.dimension() <= MOST_FOR_SECOND_OPINION
             && joint.unknowns.iter().any(|unknown| is_effect(self.model, unknown));
         let linked = may_rescale.then(|| Joint { pulls_predictors: true, ..joint.clone() });
-        let mut pilot =
-            self.trial(kind, joint, &|cost| if may_rescale { POOR * cost } else { f64::INFINITY })?;
+        let mut pilot = self.trial(kind, joint, &poor_if(may_rescale))?;
         let price = pilot.tuned.as_ref().map_or(0.0, |tuned| tuned.price);
+        // Any other update would have to factor the whole block for each of its proposals.
+        let is_alone = pilot.walker.sweep.only_block().is_some();
         // Proposals that fit only loosely can hide coordinates that do not fit at all.
         let is_middling = pilot.tuned.as_ref().is_some_and(|Tuned { window, .. }| {
             let local_price = window.cost * window.autocorrelation;
             price.max(local_price.min(5.0 * price)) > MIDDLING * pilot.walker.sweep.leaper.cost()
         });
-        if let Some(linked) = linked.filter(|_| pilot.plan.rescales_block && is_middling)
+        if let Some(linked) =
+            linked.filter(|_| pilot.plan.rescales_block && is_alone && is_middling)
             && let Some(rival) = optional(self.trial(kind, linked, &|_| price / MARGIN))?
         {
             let wins = rival.beats(&pilot) && rival.tuned.iter().all(|x| x.window.divergences == 0);
@@ -191,6 +192,11 @@ impl Trials<'_> {
         self.persevere(&mut pilot, 0)?;
         Ok(pilot)
     }
+}
+
+/// The patience of a trial that may have a rival.
+fn poor_if(has_rival: bool) -> impl Fn(f64) -> f64 {
+    move |cost| if has_rival { POOR * cost } else { f64::INFINITY }
 }
 
 /// `None` if the model defeated the trial.

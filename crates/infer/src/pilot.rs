@@ -14,6 +14,9 @@ use crate::update::{Guesser, Single};
 use crate::warmup::{Patience, Tuned, Walker};
 use crate::{Failure, PlanKind, Rng};
 
+/// No update with a rival gets an effective draw from fewer evaluations of the density.
+const FEWEST_EVALUATIONS: f64 = 3.0;
+
 /// A plan with its trial run.
 pub struct Pilot {
     pub plan: Plan,
@@ -67,6 +70,10 @@ impl Trials<'_> {
             return Err(self.blame_discrete());
         }
         let (plan, sweep) = Plan::new(self.model, joint, updates)?;
+        let price = patience(sweep.leaper.cost());
+        if price < FEWEST_EVALUATIONS * sweep.leaper.cost() {
+            return Err(Diagnostic::new("the plan could not be cheaper than its rival").into());
+        }
         let walker = Walker {
             state: vec![0.0; sweep.size],
             sweep,
@@ -87,7 +94,6 @@ impl Trials<'_> {
             self.find_start(&mut pilot)?;
             let is_scouted = pilot.plan.is_mixture && pilot.walker.sweep.leaper.is_allowed;
             pilot.walker.scout = pilot.guessers.last().filter(|_| is_scouted).cloned();
-            let price = patience(pilot.walker.sweep.leaper.cost());
             pilot.tuned =
                 Some(pilot.walker.tune(Patience { budget: self.budget, price }, self.cancel)?);
         }
