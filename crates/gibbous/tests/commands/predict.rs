@@ -113,3 +113,14 @@ fn counts_grow_however_they_were_given() {
     let fixed = folder.solve("predict", &model.replace("1:N", "1:2"), data, options).expect(1);
     assert!(fixed.stderr.contains("do not reach the new rows"), "{}", fixed.stderr);
 }
+
+#[test]
+fn a_response_that_set_makes_gets_new_rows() {
+    let folder = Folder::new();
+    folder.write("new.R", "x <- 10");
+    let model = "for (i in 1:N) { for (j in 1:2) { y[i, j] ~ dnorm(b * x[i], 1e6) } }  b ~ dflat()";
+    let data = "x <- 1:3; y1 <- c(2, 4, 6); y2 <- c(2, NA, 6)";
+    let options = "--set y=cbind(y1,y2) --new new.R --json";
+    let result = folder.solve("predict", model, data, options).expect(0).json();
+    assert_near(&result["summary"]["y[1,2]"]["mean"], 20.0, 0.01);
+}

@@ -34,7 +34,7 @@ impl Extended {
         match_columns(&mut data, &usage, &mut Vec::new());
         match_columns(&mut new, &usage, &mut warnings);
         let (mut program, mut options) = (program.clone(), options.clone());
-        settle_counts(&usage, &mut data, &mut options.settings).map_err(|fault| vec![fault])?;
+        settle(&usage, &mut data, &mut options.settings).map_err(|fault| vec![fault])?;
         let fitted = data.clone();
         let has_settings = !options.settings.is_empty();
         let is_used = |name: &String| {
@@ -205,19 +205,21 @@ fn count_groups(usage: &Usage, data: &mut Data) {
     }
 }
 
-/// Turns the settings that count rows or groups into data, so that they can grow.
-fn settle_counts(
+/// Turns the settings that count rows or groups, or give responses, into data, so that they can grow.
+fn settle(
     usage: &Usage,
     data: &mut Data,
     settings: &mut Vec<(String, Expr)>,
 ) -> Result<(), Diagnostic> {
-    let is_count = |name: &String| usage.names.get(&**name).is_some_and(|x| !x.counts.is_empty());
+    let grows = |name: &String| {
+        usage.defines(name) || usage.names.get(&**name).is_some_and(|x| !x.counts.is_empty())
+    };
     let mut known = data.clone();
     for (name, formula) in &*settings {
         let array = crate::evaluate(formula, &known)?;
-        data.extend(is_count(name).then(|| (name.clone(), array.clone())));
+        data.extend(grows(name).then(|| (name.clone(), array.clone())));
         known.insert(name.clone(), array);
     }
-    settings.retain(|setting| !is_count(&setting.0));
+    settings.retain(|setting| !grows(&setting.0));
     Ok(())
 }
