@@ -126,7 +126,9 @@ impl Walker {
         let Coverage { needed, is_vital, modes } = coverage;
         let cost = leaper.cost();
         let price = (optimism + 0.05 * needed) * needed * cost;
-        let fits = needed <= most_needed.unwrap_or(if dimension > 12 { 7.0 } else { 40.0 });
+        // In many dimensions a loose fit has thin places, which only a far dearer rival makes worth the risk.
+        let is_risky = dimension > 12 && 20.0 * price > local_price;
+        let fits = needed <= most_needed.unwrap_or(if is_risky { 7.0 } else { 40.0 });
         if !(fits && price <= local_price || is_vital && most_needed.is_none() && price.is_finite())
         {
             return None;

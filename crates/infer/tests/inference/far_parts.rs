@@ -85,3 +85,11 @@ fn a_choice_between_models_with_bounded_parameters_has_its_odds() {
     let second: f64 = points().map(|r| poisson(3.0 * r) * 0.02 * r * (-0.01 * r * r).exp()).sum();
     check(model, &data(&[("y", &[4.0])]), "m == 1", first / (first + second));
 }
+
+#[test]
+fn a_plateau_of_huge_logits_keeps_its_prior() {
+    let model = "c ~ dnorm(0, 1e-4); for (j in 1:2) { y[j] ~ dbern(ilogit(exp(c) + j - 2)) }";
+    let likelihood = |c: f64| Unary::Ilogit.apply(c.exp() - 1.0) * Unary::Ilogit.apply(c.exp());
+    let mass = |from: f64| integral(100.0, from, likelihood);
+    check(model, &data(&[("y", &[1.0, 1.0])]), "c > 60", mass(60.0) / mass(-800.0));
+}

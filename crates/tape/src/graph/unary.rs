@@ -102,6 +102,22 @@ impl Graph {
         Some(ln_complement + x.offset.ln())
     }
 
+    /// Whether the node is a sum or product of something that is sampled on a logarithmic scale.
+    fn may_be_huge(&self, node: NodeId, depth: usize) -> bool {
+        let range = self.node_range(node);
+        match self.op(node) {
+            Op::Input | Op::Unary(Exp) => {
+                !range.whole && range.lower.is_finite() != range.upper.is_finite()
+            }
+            Op::Linear | Op::Product if depth > 0 => self
+                .operands(node)
+                .iter()
+                .take(32)
+                .any(|&operand| self.may_be_huge(operand, depth - 1)),
+            _ => false,
+        }
+    }
+
     fn ln_of_node(&mut self, node: NodeId) -> Value {
         let is_non_negative =
             |graph: &Self| graph.operands(node).iter().all(|&x| graph.node_range(x).lower >= 0.0);
@@ -120,6 +136,8 @@ impl Graph {
         match self.op(node) {
             Op::Unary(Exp) => inner,
             Op::Unary(Step) => self.unary(RequireNonNegative, inner),
+            // The form below shares its softplus with the complement's, but at a huge logit cancels to rounding errors.
+            Op::Unary(Ilogit) if self.may_be_huge(inner.node, 3) => -self.unary(Softplus, -inner),
             Op::Unary(Ilogit) => {
                 let softplus = self.unary(Softplus, inner);
                 self.subtract(inner, softplus)
