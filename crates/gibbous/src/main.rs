@@ -8,8 +8,8 @@ fn main() -> ExitCode {
     #[allow(unsafe_code)]
     // SAFETY: no other thread exists yet, and these are only the allocator's own settings.
     unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 384 << 10);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 21);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 192 << 10);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 19);
     }
     ExitCode::from(gibbous::cli::run(std::env::args_os()))
 }

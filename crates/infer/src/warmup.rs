@@ -14,7 +14,7 @@ const SHORTEST_TO_GIVE_UP: usize = 80;
 const LONGEST_WINDOW: usize = 1280;
 /// The states kept from a window, to learn from.
 const KEPT: std::ops::RangeInclusive<usize> = 32..=64;
-const MOST_KEPT_NUMBERS: usize = 1 << 18;
+const MOST_KEPT_NUMBERS: usize = 1 << 16;
 
 /// A state with the updates and the generator that move it.
 #[derive(Clone)]
