@@ -47,8 +47,13 @@ impl Univariate<2> for Normal {
                 // Reflected to the left of the mean, where the tail's log never rounds to 0.
                 let (centre, reach) =
                     (-((lower + upper) * 0.5 - mean).abs(), (upper - lower) * 0.5);
+                // Under a huge spread the two tails would round to one. The mass is then in proportion to the root.
+                let farthest = reach - centre;
+                let floored = precision + mean.constant(1e-12) / (farthest * farthest);
+                let root = floored.sqrt();
                 let outer = ((centre + reach) * root).ln_phi();
-                outer + (((centre - reach) * root).ln_phi() - outer).ln_1m_exp()
+                let ln_mass = outer + (((centre - reach) * root).ln_phi() - outer).ln_1m_exp();
+                ln_mass + (precision.ln() - floored.ln()) * 0.5
             }
         })
     }
